@@ -1,0 +1,8 @@
+find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(pybind11 CONFIG REQUIRED)
+
+file(GLOB binding_sources CONFIGURE_DEPENDS *.cpp)
+pybind11_add_module(_core NO_EXTRAS ${binding_sources})
+target_link_libraries(_core PRIVATE hanbetsu)
+target_compile_options(_core PRIVATE -Wall -Wextra -O2)
+install(TARGETS _core LIBRARY DESTINATION hanbetsu COMPONENT python)

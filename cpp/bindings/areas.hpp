@@ -1,0 +1,12 @@
+// One registration function per area of the library.
+#pragma once
+
+#include <pybind11/pybind11.h>
+
+namespace hanbetsu::bindings {
+
+namespace py = pybind11;
+
+void register_runtime(py::module_& module);
+
+}  // namespace hanbetsu::bindings

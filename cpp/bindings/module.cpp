@@ -1,0 +1,7 @@
+#include "areas.hpp"
+
+PYBIND11_MODULE(_core, module) {
+  using namespace hanbetsu::bindings;
+  module.doc() = "The compiled core of hanbetsu. Not a public interface.";
+  register_runtime(module);
+}

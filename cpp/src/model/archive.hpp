@@ -1,0 +1,60 @@
+// The model file's container: named little-endian arrays behind a magic number, a version and a checksum.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace hanbetsu {
+
+class ArchiveWriter {
+ public:
+  void put_reals(std::string_view name, std::span<const double> values);
+  void put_integers(std::string_view name, std::span<const std::int64_t> values);
+  void put_texts(std::string_view name, std::span<const std::string> values);
+  void put_real(std::string_view name, double value) { put_reals(name, {&value, 1}); }
+  void put_integer(std::string_view name, std::int64_t value) { put_integers(name, {&value, 1}); }
+
+  [[nodiscard]] std::vector<std::byte> finish() &&;
+
+ private:
+  std::vector<std::byte> bytes_;
+};
+
+/// Every call throws InvalidInput if the array is missing or is not as described, before it allocates.
+class ArchiveReader {
+ public:
+  explicit ArchiveReader(std::span<const std::byte> bytes);
+
+  [[nodiscard]] bool has(std::string_view name) const;
+  /// The number of values in an array.
+  [[nodiscard]] std::size_t size(std::string_view name) const;
+
+  /// Exactly rows x columns finite values.
+  [[nodiscard]] std::vector<double> reals(std::string_view name, std::size_t rows,
+                                          std::size_t columns = 1) const;
+  /// Exactly `count` values, each from `low` to `high`.
+  [[nodiscard]] std::vector<std::int64_t> integers(std::string_view name, std::size_t count, std::int64_t low,
+                                                   std::int64_t high) const;
+  [[nodiscard]] std::vector<std::string> texts(std::string_view name) const;
+  /// One value that is not NaN.
+  [[nodiscard]] double real(std::string_view name) const;
+  [[nodiscard]] std::int64_t integer(std::string_view name, std::int64_t low, std::int64_t high) const;
+
+  /// Refuses the file as inconsistent unless `condition` holds.
+  static void require(bool condition, std::string_view what);
+
+ private:
+  struct Entry {
+    std::uint8_t type;
+    std::size_t count;
+    std::span<const std::byte> payload;
+  };
+  std::map<std::string, Entry, std::less<>> entries_;
+};
+
+}  // namespace hanbetsu

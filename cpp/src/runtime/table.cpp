@@ -1,0 +1,143 @@
+#include "runtime/table.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <utility>
+
+#include "runtime/dispatch.hpp"
+#include "runtime/memory.hpp"
+#include "runtime/refuse.hpp"
+#include "runtime/table_tiles.hpp"
+
+namespace hanbetsu {
+namespace {
+
+constexpr std::ptrdiff_t offset(std::size_t index, std::ptrdiff_t stride) {
+  return static_cast<std::ptrdiff_t>(index) * stride;
+}
+
+// Where a block goes: feature j of row i lands at data[i * row_stride + j * feature_stride].
+struct Target {
+  double* data;
+  std::size_t row_stride;
+  std::size_t feature_stride;
+
+  [[nodiscard]] double& at(std::size_t i, std::size_t j) const {
+    return data[i * row_stride + j * feature_stride];
+  }
+};
+
+[[noreturn]] void refuse_value(double value, std::size_t row, std::size_t feature) {
+  refuse("X contains ", std::isnan(value) ? "NaN" : "infinity, or a value too large for float64,", " at row ",
+         row, ", column ", feature, " (counting from 0). Remove that row, or impute the value.");
+}
+
+void refuse_first_fault(Range rows, Range features, Target target) {
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    for (std::size_t j = 0; j < features.size(); ++j) {
+      if (!std::isfinite(target.at(i, j))) refuse_value(target.at(i, j), rows.begin + i, features.begin + j);
+    }
+  }
+}
+
+SourceBlock rows_of(const Table& table, Range rows, Range features) {
+  const std::ptrdiff_t first =
+      offset(rows.begin, table.row_stride) + offset(features.begin, table.feature_stride);
+  return {table.data,       table.element,       first, rows.size(), features.size(),
+          table.row_stride, table.feature_stride};
+}
+
+SourceBlock transposed(SourceBlock block) {
+  std::swap(block.lines, block.length);
+  std::swap(block.line_stride, block.value_stride);
+  return block;
+}
+
+void read_sparse(const Table& table, Range rows, Range features, const double* centre, Target target) {
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    for (std::size_t j = 0; j < features.size(); ++j) target.at(i, j) = 0;
+    const Range entries = sparse_row(table, rows.begin + i);
+    for (std::size_t position = entries.begin; position < entries.end; ++position) {
+      const auto [feature, value] = sparse_entry(table, rows.begin + i, position);
+      if (feature >= features.begin && feature < features.end)
+        target.at(i, feature - features.begin) += value;
+    }
+    if (centre == nullptr) continue;
+    for (std::size_t j = 0; j < features.size(); ++j) target.at(i, j) -= centre[features.begin + j];
+  }
+}
+
+const double* from(const double* centre, std::size_t feature) {
+  return centre == nullptr ? nullptr : centre + feature;
+}
+
+bool copy_separate_columns(const Table& table, Range rows, Range features, const double* centre, double* out,
+                           std::size_t stride) {
+  const auto copy = tiles<TableTiles>().copy_centring_lines;
+  bool finite = true;
+  for (std::size_t j = features.begin; j < features.end; ++j, out += stride) {
+    const Column& column = table.columns[j];
+    const SourceBlock block{column.data, column.element, offset(rows.begin, column.stride), 1, rows.size(),
+                            0,           column.stride};
+    finite &= copy(block, from(centre, j), out, stride);
+  }
+  return finite;
+}
+
+}  // namespace
+
+Range sparse_row(const Table& table, std::size_t row) {
+  const Range entries{static_cast<std::size_t>(table.row_starts[row]),
+                      static_cast<std::size_t>(table.row_starts[row + 1])};
+  if (entries.begin > entries.end ||
+      entries.end > std::min(table.entry_values.size(), table.entry_features.size())) {
+    refuse("The sparse matrix is damaged: the entries of row ", row, " lie outside it. Build it again.");
+  }
+  return entries;
+}
+
+SparseEntry sparse_entry(const Table& table, std::size_t row, std::size_t position) {
+  const SparseEntry entry{static_cast<std::size_t>(table.entry_features[position]),
+                          table.entry_values[position]};
+  if (entry.feature >= table.features) {
+    refuse("The sparse matrix is damaged: row ", row, " has an entry outside its columns. Build it again.");
+  }
+  if (!std::isfinite(entry.value)) refuse_value(entry.value, row, entry.feature);
+  return entry;
+}
+
+void read_rows(const Table& table, Range rows, Range features, const double* centre, double* out,
+               std::size_t stride) {
+  const Target target{out, stride, 1};
+  const auto copy = tiles<TableTiles>().copy_centring_values;
+  if (table.layout == Table::Layout::sparse) {
+    read_sparse(table, rows, features, centre, target);
+  } else if (table.layout == Table::Layout::columns) {
+    const Scratch<double> columns(rows.size() * features.size());
+    copy_separate_columns(table, rows, features, centre, columns.data(), rows.size());
+    const Table gathered = Table::column_major(columns.data(), rows.size(), features.size());
+    if (!copy(rows_of(gathered, {0, rows.size()}, {0, features.size()}), nullptr, out, stride)) {
+      refuse_first_fault(rows, features, target);
+    }
+  } else if (!copy(rows_of(table, rows, features), from(centre, features.begin), out, stride)) {
+    refuse_first_fault(rows, features, target);
+  }
+}
+
+void read_columns(const Table& table, Range rows, Range features, const double* centre, double* out,
+                  std::size_t stride) {
+  const Target target{out, 1, stride};
+  if (table.layout == Table::Layout::sparse) {
+    read_sparse(table, rows, features, centre, target);
+    return;
+  }
+  const bool finite =
+      table.layout == Table::Layout::columns
+          ? copy_separate_columns(table, rows, features, centre, out, stride)
+          : tiles<TableTiles>().copy_centring_lines(transposed(rows_of(table, rows, features)),
+                                                    from(centre, features.begin), out, stride);
+  if (!finite) refuse_first_fault(rows, features, target);
+}
+
+}  // namespace hanbetsu

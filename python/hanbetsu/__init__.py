@@ -1,0 +1,5 @@
+"""Fast, exact classical classification: discriminant analysis, kernel SVMs, and the metrics that grade them."""
+
+from ._core import build_info, get_num_threads, set_num_threads
+
+__all__ = ["build_info", "get_num_threads", "set_num_threads"]
