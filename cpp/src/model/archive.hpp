@@ -1,4 +1,5 @@
 // The model file's container: named little-endian arrays behind a magic number, a version and a checksum.
+// docs/model-file.md gives the layout.
 #pragma once
 
 #include <cstddef>
@@ -11,8 +12,18 @@
 
 namespace hanbetsu {
 
+/// The magic number, the format version and the file's size take 8 bytes each.
+inline constexpr std::size_t archive_header_bytes = 24;
+
+/// Refuses a file of `size` bytes that starts with `start` unless it is a whole archive of a known version.
+void check_archive_header(std::span<const std::byte> start, std::uint64_t size);
+
+enum class ArrayType : std::uint8_t { reals = 1, integers = 2, texts = 3 };
+
 class ArchiveWriter {
  public:
+  ArchiveWriter();
+
   void put_reals(std::string_view name, std::span<const double> values);
   void put_integers(std::string_view name, std::span<const std::int64_t> values);
   void put_texts(std::string_view name, std::span<const std::string> values);
@@ -22,12 +33,18 @@ class ArchiveWriter {
   [[nodiscard]] std::vector<std::byte> finish() &&;
 
  private:
+  void begin_array(std::string_view name, ArrayType type, std::size_t count, std::size_t payload_bytes);
+  void append(std::span<const std::byte> bytes);
+  void append_word(std::uint64_t word);
+  void pad();
+
   std::vector<std::byte> bytes_;
 };
 
 /// Every call throws InvalidInput if the array is missing or is not as described, before it allocates.
 class ArchiveReader {
  public:
+  /// `bytes` must outlive the reader.
   explicit ArchiveReader(std::span<const std::byte> bytes);
 
   [[nodiscard]] bool has(std::string_view name) const;
@@ -50,10 +67,17 @@ class ArchiveReader {
 
  private:
   struct Entry {
-    std::uint8_t type;
+    ArrayType type;
     std::size_t count;
     std::span<const std::byte> payload;
   };
+
+  void take_array(std::span<const std::byte>& rest);
+  [[nodiscard]] const Entry& find(std::string_view name) const;
+  [[nodiscard]] const Entry& find(std::string_view name, ArrayType type) const;
+  template <class T>
+  [[nodiscard]] std::vector<T> numbers(std::string_view name, ArrayType type, std::size_t count) const;
+
   std::map<std::string, Entry, std::less<>> entries_;
 };
 
