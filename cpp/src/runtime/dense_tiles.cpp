@@ -1,0 +1,109 @@
+#include "runtime/dense_tiles.hpp"
+
+#include "runtime/panel.hpp"
+#include "runtime/simd.hpp"
+
+namespace hanbetsu {
+namespace {
+
+using V = Vec<double>;
+constexpr std::size_t width = lanes<double>;
+
+constexpr std::size_t least(std::size_t a, std::size_t b) { return a < b ? a : b; }
+
+// One vector's worth of columns, of which `count` exist.
+void pack_strip(TileSource source, std::size_t depth, std::size_t count, double scale, double* out) {
+  std::size_t k = 0;
+  if (count == width && source.column_stride == 1) {
+    for (; k < depth; ++k) store(out + k * panel_columns, load(source.data + k * source.row_stride) * scale);
+  } else if (count == width && source.row_stride == 1) {
+    for (; k + width <= depth; k += width) {
+      V square[width];
+      unroll<width>([&](auto s) { square[s] = load(source.data + s * source.column_stride + k) * scale; });
+      transpose(square);
+      unroll<width>([&](auto s) { store(out + (k + s) * panel_columns, square[s]); });
+    }
+  }
+  for (; k < depth; ++k) {
+    store(out + k * panel_columns, V{});
+    for (std::size_t j = 0; j < count; ++j) {
+      out[k * panel_columns + j] = source.data[k * source.row_stride + j * source.column_stride] * scale;
+    }
+  }
+}
+
+void pack(TileSource source, std::size_t depth, std::size_t columns, double scale, double* panels) {
+  for (std::size_t j = 0; j < columns; j += width) {
+    const std::size_t within = j % panel_columns;
+    pack_strip({source.data + j * source.column_stride, source.row_stride, source.column_stride}, depth,
+               least(width, columns - j), scale, panels + (j - within) * depth + within);
+  }
+}
+
+template <std::size_t Rows, std::size_t Vectors>
+[[gnu::noinline]] void multiply_tile(const PanelProduct& job, std::size_t i, std::size_t j) {
+  double* const c = job.c + i * job.c_row_stride + j * job.c_column_stride;
+  const std::size_t stride = job.c_row_stride;
+  unroll<Rows>([&](auto r) {
+    __builtin_prefetch(c + r * stride);
+    __builtin_prefetch(c + r * stride + Vectors * width - 1);
+  });
+  V sums[Rows][Vectors] = {};
+  accumulate_products(sums, job.a.data + i * job.a.row_stride, job.a.row_stride, job.a.column_stride,
+                      job.b + j * job.depth, panel_columns, job.depth);
+  if (job.c_column_stride == 1 && j + Vectors * width <= job.columns) {
+    unroll<Rows * Vectors>([&](auto n) {
+      double* const cell = c + n / Vectors * stride + n % Vectors * width;
+      store(cell, load(cell) + sums[n / Vectors][n % Vectors]);
+    });
+    return;
+  }
+  double edge[Rows][Vectors * width];
+  unroll<Rows * Vectors>(
+      [&](auto n) { store(edge[n / Vectors] + n % Vectors * width, sums[n / Vectors][n % Vectors]); });
+  const std::size_t count = least(Vectors * width, job.columns - j);
+#pragma GCC unroll 1
+  for (std::size_t r = 0; r < Rows; ++r) {
+#pragma GCC unroll 1
+    for (std::size_t s = 0; s < count; ++s) c[r * stride + s * job.c_column_stride] += edge[r][s];
+  }
+}
+
+// Takes tiles of Rows rows while they fit, then halves the height.
+template <std::size_t Rows>
+void multiply_panel(const PanelProduct& job, std::size_t i, std::size_t j) {
+  for (; i + Rows <= job.rows; i += Rows) {
+    const std::size_t end = least(job.columns, i + Rows - 1 + job.reach);
+    if (end <= j) continue;
+    with_constant<panel_vectors>(least(panel_vectors, divide_up(end - j, width)),
+                                 [&](auto vectors) { multiply_tile<Rows, vectors>(job, i, j); });
+  }
+  if constexpr (Rows > 1) multiply_panel<Rows / 2>(job, i, j);
+}
+
+void multiply(const PanelProduct& job) {
+  for (std::size_t j = 0; j < job.columns; j += panel_columns) multiply_panel<panel_tile_rows>(job, 0, j);
+}
+
+double dot(const double* a, const double* b, std::size_t size) {
+  constexpr std::size_t chains = 4;  // Hides the latency of an addition.
+  V sums[chains] = {};
+  std::size_t k = 0;
+  for (; k + chains * width <= size; k += chains * width) {
+    unroll<chains>([&](auto s) { sums[s] = fma(load(a + k + s * width), load(b + k + s * width), sums[s]); });
+  }
+  for (; k + width <= size; k += width) sums[0] = fma(load(a + k), load(b + k), sums[0]);
+  double sum = sum_of((sums[0] + sums[1]) + (sums[2] + sums[3]));
+  for (; k < size; ++k) sum += a[k] * b[k];
+  return sum;
+}
+
+}  // namespace
+
+template <>
+const DenseTiles& tiles_for<DenseTiles, ThisIsa>() {
+  static constexpr DenseTiles table{panel_columns, pack, multiply, dot};
+  return table;
+}
+
+}  // namespace hanbetsu

@@ -1,0 +1,43 @@
+// Matrix products over packed panels.
+//
+// A matrix of `depth` rows is packed as panels of panel_columns columns. Each panel is row-major and follows
+// the one before; the last is padded to a whole vector.
+#pragma once
+
+#include <cstddef>
+
+#include "runtime/range.hpp"
+
+namespace hanbetsu {
+
+/// Two panels of this depth share the first-level cache, and a tile's sums outweigh the cost of storing them.
+inline constexpr std::size_t panel_depth = 128;
+
+/// Cell (i, j) is data[i * row_stride + j * column_stride].
+struct TileSource {
+  const double* data;
+  std::size_t row_stride;
+  std::size_t column_stride;
+};
+
+/// c += a * b, with b packed. Row i needs only its first i + reach columns.
+struct PanelProduct {
+  double* c;
+  std::size_t c_row_stride;
+  std::size_t c_column_stride;
+  std::size_t rows;
+  std::size_t columns;
+  std::size_t depth;
+  std::size_t reach;
+  TileSource a;
+  const double* b;
+};
+
+struct DenseTiles {
+  std::size_t panel_columns;
+  void (*pack)(TileSource source, std::size_t depth, std::size_t columns, double scale, double* panels);
+  void (*multiply)(const PanelProduct&);
+  double (*dot)(const double* a, const double* b, std::size_t size);
+};
+
+}  // namespace hanbetsu
