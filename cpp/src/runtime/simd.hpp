@@ -211,6 +211,16 @@ inline unsigned mask_bits(Mask mask) {
 #endif
 }
 
+/// The number of lanes where a comparison is true.
+template <class Mask>
+inline unsigned count_true(Mask mask) {
+#ifdef __POPCNT__
+  return static_cast<unsigned>(__builtin_popcount(mask_bits(mask)));
+#else
+  return static_cast<unsigned>(-sum_of(mask));
+#endif
+}
+
 template <std::size_t Lanes, std::size_t Distance, bool Upper>
 constexpr std::size_t transposed_lane(std::size_t lane) {
   return ((lane & Distance) != 0 ? Lanes + lane - Distance : lane) + (Upper ? Distance : 0);

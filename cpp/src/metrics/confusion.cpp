@@ -1,0 +1,104 @@
+// Counting which true classes met which predictions.
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cmath>
+#include <numeric>
+
+#include "hanbetsu/metrics.hpp"
+#include "metrics/reading.hpp"
+#include "runtime/checks.hpp"
+#include "runtime/interrupt.hpp"
+#include "runtime/parallel.hpp"
+#include "runtime/refuse.hpp"
+
+namespace hanbetsu {
+namespace {
+
+using namespace metrics;
+
+// Few enough for 16-bit sums, and for the first-level cache.
+constexpr std::size_t chunk_rows = 4096;
+constexpr std::size_t block_rows = 1 << 16;
+// A block has a matrix of its own, so it takes at least this many rows per cell.
+constexpr std::size_t rows_per_cell = 16;
+constexpr double work_per_row = 8;
+
+struct Labelled {
+  std::span<const std::int32_t> truth;
+  std::span<const std::int32_t> predicted;
+  std::span<const double> weights;
+  std::size_t n_classes;
+};
+
+void add_rows(const Labelled data, Range rows, double* matrix) {
+  for (std::size_t first = rows.begin; first < rows.end; first += block_rows) {
+    if (first > rows.begin) check_interrupt();
+    const std::size_t last = std::min(rows.end, first + block_rows);
+    for (std::size_t i = first; i < last; ++i) {
+      const std::size_t row = checked_class(data.truth[i], data.n_classes, i);
+      const std::size_t column = checked_class(data.predicted[i], data.n_classes, i);
+      matrix[row * data.n_classes + column] += data.weights.empty() ? 1 : data.weights[i];
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<double> confusion_matrix(std::span<const std::int32_t> truth,
+                                     std::span<const std::int32_t> predicted, std::size_t n_classes,
+                                     std::span<const double> weights) {
+  check_lengths(truth.size(), predicted.size(), "y_pred");
+  check_weights(weights, truth.size());
+  check_class_count(n_classes);
+  std::vector<double> matrix(n_classes * n_classes);
+  const Labelled data{truth, predicted, weights, n_classes};
+  const std::size_t block = std::max(block_rows, rows_per_cell * matrix.size());
+  std::vector<std::vector<double>> later_blocks(divide_up(truth.size(), block) - 1);
+  parallel_blocks(truth.size(), block, work_per_row, [&](Range rows) {
+    if (rows.begin == 0) return add_rows(data, rows, matrix.data());
+    std::vector<double>& part = later_blocks[rows.begin / block - 1];
+    part.resize(matrix.size());
+    add_rows(data, rows, part.data());
+  });
+  for (const std::vector<double>& part : later_blocks) {
+    std::ranges::transform(part, matrix, matrix.begin(), std::plus<>());
+  }
+  if (!weights.empty()) check_total_weight(std::accumulate(matrix.begin(), matrix.end(), 0.0));
+  return matrix;
+}
+
+std::optional<Outcomes> count_outcomes(const Column& truth, const Column& predicted) {
+  check_lengths(truth.size, predicted.size, "y_pred");
+  std::atomic<std::size_t> positives = 0;
+  std::atomic<std::size_t> flagged = 0;
+  std::atomic<std::size_t> hits = 0;
+  std::atomic<bool> binary = true;
+  parallel_blocks(truth.size, block_rows, work_per_row / 2, [&](Range rows) {
+    std::array<std::uint8_t, chunk_rows> is_positive;
+    std::array<std::uint8_t, chunk_rows> is_flagged;
+    std::array<std::size_t, 3> totals{};
+    for (std::size_t first = rows.begin; first < rows.end && binary; first += chunk_rows) {
+      const Range chunk{first, std::min(rows.end, first + chunk_rows)};
+      const unsigned seen = read_flags(truth, 1, chunk, is_positive.data()) |
+                            read_flags(predicted, 1, chunk, is_flagged.data());
+      if ((seen & (seen_minus_one | seen_other)) != 0) binary = false;
+      std::array<std::uint16_t, 3> sums{};
+      for (std::size_t i = 0; i < chunk.size(); ++i) {
+        sums[0] += is_positive[i];
+        sums[1] += is_flagged[i];
+        sums[2] += is_positive[i] & is_flagged[i];
+      }
+      std::ranges::transform(totals, sums, totals.begin(), std::plus<>());
+    }
+    positives += totals[0];
+    flagged += totals[1];
+    hits += totals[2];
+  });
+  if (!binary) return {};
+  return Outcomes{static_cast<double>(hits), static_cast<double>(positives - hits),
+                  static_cast<double>(flagged - hits),
+                  static_cast<double>(truth.size - positives - (flagged - hits))};
+}
+
+}  // namespace hanbetsu

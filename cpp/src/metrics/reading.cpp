@@ -1,0 +1,132 @@
+#include "metrics/reading.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+#include <type_traits>
+
+#include "runtime/checks.hpp"
+#include "runtime/dispatch.hpp"
+#include "runtime/element.hpp"
+#include "runtime/refuse.hpp"
+
+namespace hanbetsu::metrics {
+namespace {
+
+// A table of this many squared takes 5 GB.
+constexpr std::size_t most_classes = 25'000;
+// Strided values are packed this many at a time, so that they stay in the first-level cache.
+constexpr std::size_t packed_values = 512;
+
+// Calls body(values, offset, size) for contiguous stretches that cover `rows`.
+template <class Body>
+void for_each_stretch(const Column& column, Range rows, const Body& body) {
+  with_element(column.element, column.data, [&]<class T>(const T* data) {
+    if (column.stride == 1) return body(data + rows.begin, 0, rows.size());
+    std::array<T, packed_values> packed;
+    for (std::size_t offset = 0; offset < rows.size(); offset += packed_values) {
+      const std::size_t size = std::min(packed_values, rows.size() - offset);
+      for (std::size_t i = 0; i < size; ++i) {
+        packed[i] = data[static_cast<std::ptrdiff_t>(rows.begin + offset + i) * column.stride];
+      }
+      body(packed.data(), offset, size);
+    }
+  });
+}
+
+template <class Float, class Int>
+double float_of(Key key) {
+  const auto magnitude = static_cast<Int>(key < 0 ? -key : key);
+  const Int sign = key > 0 ? std::numeric_limits<Int>::min() : 0;
+  return std::bit_cast<Float>(magnitude | sign);
+}
+
+[[noreturn]] void refuse_nan(const Key* keys, Element element, std::size_t first_row, std::size_t size) {
+  const Key* found = std::find_if(keys, keys + size, [&](Key key) {
+    double score = 0;
+    scores_of(&key, 1, element, &score);
+    return std::isnan(score);
+  });
+  refuse("The score is NaN at row ", first_row + static_cast<std::size_t>(found - keys),
+         " (counting from 0). Remove that row, or give it a score.");
+}
+
+}  // namespace
+
+void check_lengths(std::size_t labels, std::size_t values, const char* values_name) {
+  if (labels != values) {
+    refuse("y_true and ", values_name, " have inconsistent numbers of samples: ", labels, " and ", values,
+           ". Give one of each per row.");
+  }
+  if (labels == 0) refuse("y_true is empty. A metric needs at least one row.");
+  if (labels > most_rows) {
+    refuse("y_true has ", labels, " rows, and one call takes at most ", most_rows, ". Use hanbetsu.dask.");
+  }
+}
+
+void check_scored(const Scored& data) {
+  check_lengths(data.labels.size, data.scores.size, "the scores");
+  if (!data.weights.empty()) check_weights(data.weights, data.labels.size);
+}
+
+void check_unweighted(const Scored& data, const char* what) {
+  if (!data.weights.empty()) refuse(what, " takes no weights. Repeat the rows instead.");
+}
+
+void check_total_weight(double total) {
+  if (!std::isfinite(2 * total)) {
+    refuse("The sum of sample_weight is too large for float64. Divide the weights by a constant.");
+  }
+}
+
+void check_class_count(std::size_t n_classes) {
+  if (n_classes == 0 || n_classes > most_classes) {
+    refuse("There are ", n_classes, " classes, and a table of class against class takes from 1 to ",
+           most_classes, ". Check that the labels are classes, not scores or row numbers.");
+  }
+}
+
+void refuse_class(std::int32_t code, std::size_t n_classes, std::size_t row) {
+  refuse("Row ", row, " has class ", code, ". Classes must be from 0 to ", n_classes - 1, ".");
+}
+
+void read_keys(const Column& scores, Range rows, Key* keys) {
+  const auto keys_of = tiles<ReadingTiles>().keys_of;
+  for_each_stretch(scores, rows, [&](const void* values, std::size_t offset, std::size_t size) {
+    if (!keys_of(values, scores.element, size, keys + offset)) {
+      refuse_nan(keys + offset, scores.element, rows.begin + offset, size);
+    }
+  });
+}
+
+unsigned read_flags(const Column& labels, std::int64_t positive, Range rows, std::uint8_t* flags) {
+  const auto flags_of = tiles<ReadingTiles>().flags_of;
+  unsigned seen = 0;
+  for_each_stretch(labels, rows, [&](const void* values, std::size_t offset, std::size_t size) {
+    seen |= flags_of(values, labels.element, size, positive, flags + offset);
+  });
+  return seen;
+}
+
+void check_seen_labels(const Scored& data, unsigned seen) {
+  const unsigned negatives = seen & ~unsigned{seen_positive};
+  if (data.positive || negatives == 0 || negatives == seen_zero || negatives == seen_minus_one) return;
+  throw UnknownPositiveClass();
+}
+
+void scores_of(const Key* keys, std::size_t size, Element element, double* scores) {
+  if (element == Element::float64) {
+    std::transform(keys, keys + size, scores, [](Key key) { return float_of<double, std::int64_t>(key); });
+  } else if (element == Element::float32) {
+    std::transform(keys, keys + size, scores, [](Key key) { return float_of<float, std::int32_t>(key); });
+  } else {
+    std::transform(keys, keys + size, scores, [&](Key key) {
+      const std::uint64_t bits = integer_score_of(key, element);
+      return element == Element::uint64 ? static_cast<double>(bits)
+                                        : static_cast<double>(static_cast<std::int64_t>(bits));
+    });
+  }
+}
+
+}  // namespace hanbetsu::metrics
