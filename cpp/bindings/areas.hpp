@@ -8,5 +8,8 @@ namespace hanbetsu::bindings {
 namespace py = pybind11;
 
 void register_runtime(py::module_& module);
+void register_table(py::module_& module);
+void register_labels(py::module_& module);
+void register_model(py::module_& module);
 
 }  // namespace hanbetsu::bindings

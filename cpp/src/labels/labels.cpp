@@ -1,0 +1,219 @@
+// Label encoding. Small whole numbers index a table directly, in one pass if they are already 0, 1, 2, ...
+// Anything else goes through a dictionary per block of rows; the dictionaries are then merged by sorting.
+#include "hanbetsu/labels.hpp"
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cmath>
+#include <limits>
+#include <optional>
+#include <string>
+
+#include "labels/dictionary.hpp"
+#include "runtime/element.hpp"
+#include "runtime/parallel.hpp"
+#include "runtime/refuse.hpp"
+
+namespace hanbetsu {
+namespace {
+
+using Rows = std::vector<std::size_t>;
+
+constexpr std::size_t block_rows = 1 << 15;  // A block's classes stay in the second-level cache.
+constexpr double work_per_number = 8;
+constexpr double work_per_look_up = 64;
+
+// The labels from -128 to 127. For each, one more than the place in the block of a row that holds it, or 0.
+constexpr std::int64_t window_half = 128;
+using Window = std::array<std::uint32_t, 2 * window_half>;
+
+void check_size(std::size_t labels, std::size_t classes) {
+  if (labels != classes) refuse("There are ", labels, " labels but room for ", classes, " classes.");
+}
+
+// Whether the label is a whole number inside the window.
+template <class T>
+bool is_small(T label) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return std::abs(label) < window_half && static_cast<T>(static_cast<std::int32_t>(label)) == label;
+  } else if constexpr (std::is_signed_v<T>) {
+    return static_cast<std::uint64_t>(label) + window_half < 2 * window_half;
+  } else {
+    return label < window_half;
+  }
+}
+
+template <class T>
+bool copy_small(const T* labels, std::ptrdiff_t stride, Range rows, std::int32_t* classes, Window& window) {
+  labels += static_cast<std::ptrdiff_t>(rows.begin) * stride;
+  const std::size_t count = rows.size();
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < count; ++i, labels += stride) {
+    const T label = *labels;
+    if (!is_small(label)) return false;
+    const auto value = static_cast<std::int32_t>(label);  // NOLINT(bugprone-signed-char-misuse)
+    classes[rows.begin + i] = value;
+    window[static_cast<std::size_t>(value + window_half)] = static_cast<std::uint32_t>(i + 1);
+  }
+  return true;
+}
+
+void look_up(std::span<std::int32_t> classes, const std::int32_t* numbers) {
+#pragma GCC unroll 4
+  for (std::int32_t& value : classes) value = numbers[value];
+}
+
+std::optional<Rows> encode_small(const Column& labels, std::span<std::int32_t> classes) {
+  std::vector<Window> windows(divide_up(labels.size, block_rows));
+  std::atomic<bool> small = true;
+  parallel_blocks(labels.size, block_rows, work_per_number, [&](Range rows) {
+    const auto copy = [&](const auto* data) {
+      return copy_small(data, labels.stride, rows, classes.data(), windows[rows.begin / block_rows]);
+    };
+    if (small && !with_element(labels.element, labels.data, copy)) small = false;
+  });
+  if (!small) return std::nullopt;
+
+  Rows holders;
+  std::array<std::int32_t, 2 * window_half> numbers{};
+  bool unchanged = true;
+  for (std::size_t slot = 0; slot < numbers.size(); ++slot) {
+    std::size_t block = 0;
+    while (block < windows.size() && windows[block][slot] == 0) ++block;
+    if (block == windows.size()) continue;
+    unchanged &= slot == holders.size() + window_half;
+    numbers[slot] = static_cast<std::int32_t>(holders.size());
+    holders.push_back(block * block_rows + windows[block][slot] - 1);
+  }
+  if (unchanged) return holders;
+  parallel_blocks(labels.size, block_rows, work_per_number, [&](Range rows) {
+    look_up(classes.subspan(rows.begin, rows.size()), numbers.data() + window_half);
+  });
+  return holders;
+}
+
+// `fill(rows, dictionary)` writes the dictionary's numbers for those rows to `classes`.
+template <class Key, class Fill, class Less>
+Rows encode_by_dictionary(std::span<std::int32_t> classes, const Fill& fill, const Less& less) {
+  std::vector<Dictionary<Key>> dictionaries(divide_up(classes.size(), block_rows));
+  parallel_blocks(classes.size(), block_rows, work_per_look_up,
+                  [&](Range rows) { fill(rows, dictionaries[rows.begin / block_rows]); });
+
+  struct Found {
+    const typename Dictionary<Key>::Entry* entry;
+    std::size_t place;
+  };
+  std::vector<Found> found;
+  Rows first_places;
+  for (const auto& dictionary : dictionaries) {
+    first_places.push_back(found.size());
+    for (const auto& entry : dictionary.entries()) found.push_back({&entry, found.size()});
+  }
+  if (found.size() > std::numeric_limits<std::int32_t>::max()) refuse("There are too many distinct labels.");
+  std::ranges::sort(found, [&](Found a, Found b) { return less(a.entry->key, b.entry->key); });
+
+  Rows holders;
+  std::vector<std::int32_t> numbers(found.size());
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    if (i == 0 || found[i].entry->key != found[i - 1].entry->key) holders.push_back(found[i].entry->row);
+    numbers[found[i].place] = static_cast<std::int32_t>(holders.size() - 1);
+  }
+  parallel_blocks(classes.size(), block_rows, work_per_number, [&](Range rows) {
+    look_up(classes.subspan(rows.begin, rows.size()), &numbers[first_places[rows.begin / block_rows]]);
+  });
+  return holders;
+}
+
+[[noreturn]] void refuse_label(double label, std::size_t row, std::string_view name) {
+  if (!std::isfinite(label)) {
+    refuse("Input ", name, " contains ", std::isnan(label) ? "NaN" : "infinity", " at row ", row,
+           " (counting from 0). Remove the rows that have no label.");
+  }
+  refuse("Unknown label type: continuous. ", name, " is ", label, " at row ", row,
+         ", but labels must be whole numbers, booleans or strings. Cut a continuous target into classes.");
+}
+
+// An unsigned integer that sorts as the label does.
+template <class T>
+std::uint64_t key_of(T label, std::size_t row, std::string_view name) {
+  constexpr std::uint64_t sign = std::uint64_t{1} << 63;
+  if constexpr (std::is_floating_point_v<T>) {
+    const double value = label + 0.0;  // Makes -0 into 0.
+    if (value - std::trunc(value) != 0) refuse_label(value, row, name);
+    const auto bits = std::bit_cast<std::uint64_t>(value);
+    return value < 0 ? ~bits : bits | sign;
+  } else {
+    return static_cast<std::uint64_t>(label) ^ (std::is_signed_v<T> ? sign : 0);
+  }
+}
+
+bool utf32_less(const std::string& a, const std::string& b) {
+  for (std::size_t i = 0; i + 4 <= std::min(a.size(), b.size()); i += 4) {
+    const auto left = word_at<char32_t>(&a[i]);
+    const auto right = word_at<char32_t>(&b[i]);
+    if (left != right) return left < right;
+  }
+  return a.size() < b.size();
+}
+
+}  // namespace
+
+Rows encode_labels(const Column& labels, std::span<std::int32_t> classes, std::string_view name) {
+  check_size(labels.size, classes.size());
+  if (auto holders = encode_small(labels, classes)) return *std::move(holders);
+  const auto fill = [&](Range rows, Dictionary<std::uint64_t>& dictionary) {
+    with_element(labels.element, labels.data, [&](const auto* data) {
+      for (std::size_t i = rows.begin; i < rows.end; ++i) {
+        const auto label = data[static_cast<std::ptrdiff_t>(i) * labels.stride];
+        classes[i] = dictionary.number_of(key_of(label, i, name), i);
+      }
+    });
+  };
+  return encode_by_dictionary<std::uint64_t>(classes, fill, std::less{});
+}
+
+Rows encode_labels(const TextColumn& labels, std::span<std::int32_t> classes) {
+  check_size(labels.size, classes.size());
+  const auto fill = [&](Range rows, Dictionary<std::string>& dictionary) {
+    for (std::size_t i = rows.begin; i < rows.end; ++i) classes[i] = dictionary.number_of(labels.bytes(i), i);
+  };
+  const auto less = [&](const std::string& a, const std::string& b) {
+    return labels.utf32 ? utf32_less(a, b) : a < b;
+  };
+  return encode_by_dictionary<std::string>(classes, fill, less);
+}
+
+void renumber_classes(std::span<std::int32_t> classes, std::span<const std::int32_t> numbers) {
+  parallel_blocks(classes.size(), block_rows, work_per_number, [&](Range rows) {
+    for (std::int32_t& value : classes.subspan(rows.begin, rows.size())) {
+      const auto old = static_cast<std::size_t>(value);
+      if (old >= numbers.size()) refuse("Class ", value, " has no new number.");
+      value = numbers[old];
+    }
+  });
+}
+
+Rows drop_weightless_classes(std::span<std::int32_t> classes, std::size_t n_classes,
+                             std::span<const double> weights) {
+  check_size(weights.size(), classes.size());
+  std::vector<bool> weighty(n_classes);
+  std::size_t count = 0;
+  for (std::size_t i = 0; i < classes.size() && count < n_classes; ++i) {
+    const auto k = static_cast<std::size_t>(classes[i]);
+    if (k >= n_classes || weighty[k] || weights[i] == 0) continue;
+    weighty[k] = true;
+    ++count;
+  }
+  Rows kept;
+  std::vector<std::int32_t> numbers(n_classes);
+  for (std::size_t k = 0; k < n_classes; ++k) {
+    if (count > 0 && !weighty[k]) continue;
+    numbers[k] = static_cast<std::int32_t>(kept.size());
+    kept.push_back(k);
+  }
+  if (kept.size() < n_classes) renumber_classes(classes, numbers);
+  return kept;
+}
+
+}  // namespace hanbetsu

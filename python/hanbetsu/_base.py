@@ -1,0 +1,208 @@
+"""What every classifier shares once it is fitted: scoring, the decision rule and the model file."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+
+from . import _core
+from ._errors import NotFittedError, shared
+from ._estimator import Estimator
+from ._input import check_feature_names, class_numbers, encode_labels, read_table, read_weights
+from ._rule import read_costs, read_priors
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from os import PathLike
+
+    from typing_extensions import Self
+
+    from ._types import Array, Costs, Data, Priors, Reals, Table
+
+
+class _Fitted:
+    """Stands in for an attribute until a fit sets it."""
+
+    def __get__(self, estimator: object, owner: type) -> Any:
+        if estimator is None:
+            return self
+        raise shared(NotFittedError)(f"This {owner.__name__} instance is not fitted yet. Call fit first.")
+
+
+class IfProbabilities:
+    """A method that exists only where the fit has probabilities or, before one, ``probability`` is set."""
+
+    def __init__(self, method: Callable[[Any, Data], Reals]) -> None:
+        self._method = method
+
+    def __get__(self, estimator: Any, owner: type) -> Callable[[Data], Reals]:
+        if estimator is not None:
+            fitted = estimator.__sklearn_is_fitted__()
+            if not (estimator._model.has_probabilities if fitted else estimator.probability):
+                raise AttributeError(f"{self._method.__name__} needs a model fitted with probability=True.")
+        return self._method.__get__(estimator, owner)  # type: ignore[no-any-return]
+
+
+class Classifier(Estimator):
+    """A subclass's ``fit`` starts with ``read_training``, calls the core, and ends with ``_adopt``."""
+
+    #: Fitted attributes that the core's model does not hold, and which a model file must keep.
+    _saved_attributes: ClassVar[tuple[str, ...]] = ()
+
+    _model: _core.Model = _Fitted()  # type: ignore[assignment]
+    _feature_names: list[Any] | None = _Fitted()  # type: ignore[assignment]
+    classes_: Array
+    n_features_in_: int
+
+    def _adopt(
+        self, model: _core.Model, classes: Array, feature_names: list[Any] | None, **attributes: Any
+    ) -> Self:
+        """Take on a finished fit in one step, so that a fit that fails or is interrupted changes nothing."""
+        fitted = {"classes_": classes, "n_features_in_": model.n_features, **attributes}
+        vars(self).update(fitted, _model=model, _feature_names=feature_names)
+        return self
+
+    def _copy(self) -> Self:
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return "_model" in vars(self)
+
+    @property
+    def feature_names_in_(self) -> Array:
+        """The names of the columns, if the fit had names and all were strings."""
+        names = self._feature_names
+        if not names or not all(isinstance(name, str) for name in names):
+            raise AttributeError("feature_names_in_ needs a fit on columns whose names are strings.")
+        return np.array(names, object)
+
+    def _check_features(self, n_features: int, names: list[Any] | None) -> None:
+        check_feature_names(names, self._feature_names)
+        if n_features != self.n_features_in_:
+            raise ValueError(
+                f"X has {n_features} features, but {type(self).__name__} is expecting "
+                f"{self.n_features_in_} features as input."
+            )
+
+    def _table(self, X: Data) -> Table:
+        """What the core's model scores for ``X``, which must have the columns of the fit."""
+        if _core.is_table(X, self.n_features_in_):
+            return X
+        table, names = read_table(X)
+        self._check_features(table.shape[1], names)
+        return table
+
+    def predict(self, X: Data) -> Array:
+        """Return the label that the decision rule gives each row of ``X``."""
+        return self._model.predict(self._table(X), self.classes_)
+
+    def decision_function(self, X: Data) -> Reals:
+        """Return scores per row and class; for two classes one per row, positive for ``classes_[1]``."""
+        return self._model.decision_function(self._table(X))
+
+    def predict_proba(self, X: Data) -> Reals:
+        """Return the probability of each class, in the order of ``classes_``, for each row of ``X``."""
+        return self._model.predict_proba(self._table(X))
+
+    def predict_log_proba(self, X: Data) -> Reals:
+        """Return the logarithms of the probabilities, which stay finite where those round to 0."""
+        return self._model.predict_log_proba(self._table(X))
+
+    def score(self, X: Data, y: Data, sample_weight: Data = None) -> float:
+        """Return the accuracy of ``predict(X)`` against the labels ``y``."""
+        predicted = self._model.predict_codes(self._table(X))
+        labels, codes = encode_labels(y)
+        if len(codes) != len(predicted) or len(codes) == 0:
+            raise ValueError(
+                f"X has {len(predicted)} rows and y {len(codes)} labels. Give one label per row."
+            )
+        if isinstance(labels[0], str) != isinstance(self.classes_[0], str):
+            raise ValueError(f"y holds labels such as {labels[0]}, of another type than {self.classes_}.")
+        _core.renumber_classes(codes, class_numbers(labels, self.classes_))
+        weights = read_weights(sample_weight, len(codes))
+        if weights is None:
+            return int(np.count_nonzero(codes == predicted)) / len(codes)
+        if not (weights.min() >= 0 and 0 < weights.sum() < np.inf):
+            raise ValueError("sample_weight must be finite and not negative, and not all zero.")
+        return float(np.average(codes == predicted, weights=weights))
+
+    def with_rule(
+        self,
+        *,
+        priors: Priors = None,
+        costs: Costs = None,
+        min_probability: float | None = None,
+        min_score: float | None = None,
+    ) -> Self:
+        """Return a new model with the same fit and another decision rule. Nothing is refitted.
+
+        The present priors stay unless ``priors`` is given. The present costs or threshold stay unless one of
+        the other three is given; give at most one.
+
+        Parameters
+        ----------
+        priors : sequence, dict by label, or "equal", optional
+            How common each class is where the model will be used. They move the probabilities.
+        costs : array of shape (K, K), or dict ``{(true, predicted): cost}``, optional
+            ``predict`` picks the least expected cost. Errors that a dict does not name cost 1.
+        min_probability, min_score : float, optional
+            For two classes: predict ``classes_[1]`` from this probability, or decision value, upwards.
+        """
+        old = self._model.rule
+        new_priors = old.priors if priors is None else read_priors(priors, self.classes_)
+        changed: dict[str, Any] = {} if priors is None else {"priors": priors}
+        if costs is None and min_probability is None and min_score is None:
+            rule = _core.DecisionRule(new_priors, old.costs, old.min_probability, old.min_score)
+        else:
+            rule = _core.DecisionRule(
+                new_priors, read_costs(costs, self.classes_), min_probability, min_score
+            )
+            changed["costs"] = costs
+        twin = self._copy()
+        twin._model = self._model.with_rule(rule)
+        return twin.set_params(**{name: changed[name] for name in changed.keys() & self.get_params()})
+
+    def to_bytes(self) -> bytes:
+        """Return the contents of the model file, which ``hanbetsu.load`` and the C library read."""
+        from ._file import described_model
+
+        return described_model(self).to_bytes()
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the model file. If that fails, an older file at ``path`` stays whole."""
+        from ._file import described_model
+
+        described_model(self).save(path)
+
+    def __getstate__(self) -> dict[str, Any]:
+        from ._file import pickled_model
+
+        return {**vars(self), "_model": pickled_model(self)} if self.__sklearn_is_fitted__() else vars(self)
+
+
+def load(source: str | PathLike[str] | bytes | bytearray | memoryview) -> Any:
+    """Read a model that ``save`` or ``to_bytes`` wrote. The file is data only: loading it runs no code.
+
+    Parameters
+    ----------
+    source : path or bytes
+        The file's path, or its contents.
+
+    Returns
+    -------
+    estimator
+        A fitted estimator of the class that was saved, with its labels, feature names and decision rule.
+
+    Raises
+    ------
+    ValueError
+        If the file is damaged, or is of a newer format.
+    """
+    from ._file import estimator_of
+
+    if isinstance(source, (bytes, bytearray, memoryview)):
+        return estimator_of(_core.Model.from_bytes(bytes(source)))
+    return estimator_of(_core.Model.load(source))

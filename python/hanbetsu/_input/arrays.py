@@ -1,0 +1,140 @@
+"""Arrays of numbers, with nothing missing."""
+
+from __future__ import annotations
+
+import sys
+from typing import TYPE_CHECKING, NoReturn
+
+import numpy as np
+
+from .. import _core
+
+if TYPE_CHECKING:
+    from .._types import Array, Data, Reals
+
+
+def is_a(value: object, module: str, *classes: str) -> bool:
+    """``isinstance`` for classes of a library that need not be installed, and is never imported here."""
+    library = sys.modules.get(module)
+    return library is not None and isinstance(value, tuple(getattr(library, name, ()) for name in classes))
+
+
+def refuse_missing(name: str, missing: Data) -> NoReturn:
+    """Refuse the first true cell of ``missing``."""
+    first = np.argwhere(np.atleast_1d(missing))[0]
+    place = ", ".join(f"{axis} {index}" for axis, index in zip(("row", "column"), first, strict=False))
+    raise ValueError(
+        f"Input {name} contains NaN or a missing or masked value at {place} (counting from 0). "
+        "Remove that row, or fill the value in."
+    )
+
+
+def check_complete(values: Data, name: str) -> None:
+    """Refuse the masks and nulls that turning ``values`` into an array would lose."""
+    if isinstance(values, (list, tuple)):
+        if "numpy.ma" in sys.modules and np.ma.MaskedArray in map(type, values):
+            check_complete(np.ma.array(values), name)
+    elif is_a(values, "numpy.ma", "MaskedArray"):
+        if values.dtype.names is None and np.ma.is_masked(values):
+            refuse_missing(name, values.mask)
+    elif is_a(values, "polars", "Series"):
+        if values.has_nulls():
+            refuse_missing(name, values.is_null())
+    elif is_a(values, "pyarrow", "Array", "ChunkedArray"):
+        if values.null_count:
+            refuse_missing(name, values.is_null())
+    elif (
+        is_a(values, "pandas.api.extensions", "ExtensionArray")
+        and (missing := np.asarray(values.isna())).any()
+    ):
+        refuse_missing(name, missing)
+
+
+def unwrap(values: Data) -> Data:
+    """The NumPy or extension array inside a pandas series or index; anything else as it is."""
+    return values.values if is_a(values, "pandas", "Series", "Index") else values
+
+
+def to_array(values: Data, name: str) -> Array:
+    """A plain array of whatever type and shape ``values`` has."""
+    if type(values) is np.ndarray:
+        return values
+    values = unwrap(values)
+    check_complete(values, name)
+    if is_a(values, "scipy.sparse", "spmatrix", "sparray"):
+        raise ValueError(f"{name} is sparse. Pass a dense array: {name}.toarray().")
+    if is_a(values, "polars", "Series"):
+        return np.asarray(values.to_numpy())
+    try:
+        return np.asarray(values)
+    except ValueError as error:
+        raise ValueError(f"{name} cannot be made into an array: {error}") from None
+
+
+def _from_objects(array: Array, name: str) -> Array:
+    types = set(map(type, array.flat))
+    if any(issubclass(kind, (str, bytes)) for kind in types):
+        text = next(value for value in array.flat if isinstance(value, (str, bytes)))
+        raise ValueError(f"{name} holds text, such as {text!r}. Encode it as numbers, or leave it out.")
+    if absent := {kind for kind in types if kind.__name__ in ("NoneType", "NAType", "NaTType")}:
+        refuse_missing(name, np.reshape([type(value) in absent for value in array.flat], array.shape))
+    if all(issubclass(kind, (int, np.integer)) for kind in types):
+        whole = np.array(array.tolist())  # Integers of up to 64 bits stay exact.
+        if whole.dtype != object:
+            return whole.reshape(array.shape)
+    try:
+        return array.astype(np.float64)
+    except OverflowError:
+        raise ValueError(f"{name} holds a number too large for float64. Scale it down.") from None
+
+
+def to_readable(array: Array, name: str) -> Array:
+    """The same numbers in a type, byte order and alignment that the core reads."""
+    if _core.is_readable(array, array.ndim):
+        return array
+    kind = array.dtype.kind
+    if kind == "O":
+        return _from_objects(array, name)
+    if kind == "c":
+        raise ValueError(
+            f"Complex data not supported in {name}. Pass its real and imaginary parts as columns."
+        )
+    if kind not in "biuf":
+        raise ValueError(
+            f"{name} is not numeric: its type is {array.dtype}. Encode it as numbers, or leave it out."
+        )
+    if kind == "f":
+        return array.astype(np.float32 if array.itemsize <= 4 else np.float64)
+    return array.astype(array.dtype.newbyteorder("="))
+
+
+def to_vector(array: Array, name: str) -> Array:
+    """``array`` with one axis. A single column will do."""
+    if array.ndim == 2 and array.shape[1] == 1:
+        return array[:, 0]
+    if array.ndim != 1:
+        raise ValueError(
+            f"{name} should be a 1d array, one value per row; got an array of shape {array.shape}."
+        )
+    return array
+
+
+def read_numbers(values: Data, name: str) -> Array:
+    """One number per row. Integers keep their type, so that 64-bit ones stay exact."""
+    if _core.is_readable(values, 1):
+        return values  # type: ignore[no-any-return]
+    return to_readable(to_vector(to_array(values, name), name), name)
+
+
+def read_weights(sample_weight: Data, n_rows: int) -> Reals | None:
+    """Contiguous float64 weights, or None. A single number weighs every row alike."""
+    if sample_weight is None:
+        return None
+    if isinstance(sample_weight, (int, float, np.number)):
+        return np.full(n_rows, sample_weight, np.float64)
+    weights = read_numbers(sample_weight, "sample_weight")
+    if len(weights) != n_rows:
+        raise ValueError(
+            f"sample_weight has {len(weights)} values for {n_rows} rows. Give one weight per row."
+        )
+    return np.ascontiguousarray(weights, np.float64)

@@ -1,0 +1,122 @@
+"""Labels of any type, as sorted classes and a class number per row."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .. import _core
+from .arrays import is_a, refuse_missing, to_array, to_readable, to_vector, unwrap
+
+if TYPE_CHECKING:
+    from .._types import Array, Codes, Data
+
+_NUMBERS = (int, float, np.number, np.bool_)
+
+
+def _object_array(items: Data) -> Array:
+    return np.fromiter(items, object, len(items))
+
+
+def _sorted(distinct: Array, codes: Codes, name: str) -> tuple[Array, Codes]:
+    try:
+        order = np.argsort(distinct)
+    except TypeError:
+        types = ", ".join(sorted({type(label).__name__ for label in distinct}))
+        raise ValueError(
+            f"{name} holds labels that cannot be sorted ({types}). Give them one type."
+        ) from None
+    _core.renumber_classes(codes, np.argsort(order))
+    return distinct[order], codes
+
+
+def _is_missing(label: Any) -> bool:
+    return label is None or type(label).__name__ in ("NAType", "MaskedConstant") or label != label
+
+
+def _encode_objects(labels: Array, name: str) -> tuple[Array, Codes]:
+    try:
+        distinct, codes = _core.encode_objects(labels)
+    except TypeError as error:
+        raise ValueError(f"Unknown label type in {name} ({error}). Give each row a single label.") from None
+    if missing := [number for number, label in enumerate(distinct) if _is_missing(label)]:
+        refuse_missing(name, codes == missing[0])
+    if distinct and all(isinstance(label, _NUMBERS) for label in distinct):
+        numbers = np.array(distinct)
+        if numbers.dtype != object and numbers.tolist() == distinct:
+            return _encode_array(numbers[codes], name)
+    return _sorted(_object_array(distinct), codes, name)
+
+
+def _encode_array(labels: Array, name: str) -> tuple[Array, Codes]:
+    kind = labels.dtype.kind
+    if kind in "OT":
+        return _encode_objects(labels.astype(object, copy=False), name)
+    if not labels.dtype.isnative:
+        labels = labels.astype(labels.dtype.newbyteorder("="))
+    if kind in "mM":
+        if np.isnat(labels).any():
+            refuse_missing(name, np.isnat(labels))
+        classes, codes = _encode_array(labels.view(np.int64), name)
+        return classes.view(labels.dtype), codes
+    return _core.encode_array(labels if kind in "US" else to_readable(labels, name), name)
+
+
+def _encode_categorical(labels: Any, name: str) -> tuple[Array, Codes]:
+    used, codes = _core.encode_array(labels.codes, name)
+    if len(used) and used[0] < 0:
+        refuse_missing(name, codes == 0)
+    classes, numbers = encode_labels(labels.categories.to_numpy()[used], name)
+    _core.renumber_classes(codes, numbers)
+    return classes, codes
+
+
+def _starts_with_text(labels: Data) -> bool:
+    return isinstance(labels, (list, tuple)) and len(labels) > 0 and isinstance(labels[0], (str, bytes))
+
+
+def _label_array(labels: Data, name: str) -> Array:
+    array = to_vector(to_array(labels, name), name)
+    if isinstance(labels, (list, tuple)):
+        # From a list of mixed types, NumPy makes "nan" of NaN and rounds large integers.
+        kind = array.dtype.kind
+        if kind in "US" or (kind == "f" and (abs(array) >= 2**53).any()):
+            return to_vector(np.array(labels, object), name)
+    return array
+
+
+def encode_labels(labels: Data, name: str = "y") -> tuple[Array, Codes]:
+    """The distinct labels in increasing order, and each row's place among them.
+
+    Missing labels, fractions, and text mixed with numbers are refused.
+    """
+    if _core.is_readable(labels, 1):
+        return _core.encode_array(labels, name)
+    labels = unwrap(labels)
+    if _starts_with_text(labels):
+        classes, codes = _encode_objects(_object_array(labels), name)
+        return np.array(classes.tolist()), codes
+    if is_a(labels, "pandas", "Categorical"):
+        return _encode_categorical(labels, name)
+    return _encode_array(_label_array(labels, name), name)
+
+
+def read_labels(labels: Data, name: str) -> tuple[Array, Array | None]:
+    """A column of numbers that stands for ``labels``, with no pass over them where they are numbers already.
+
+    Numeric and boolean labels come back as they are, unchecked for NaN and fractions, with None. Any others
+    come back as class numbers, with their classes.
+    """
+    if _core.is_readable(labels, 1):
+        return labels, None
+    if _core.is_readable(labels := unwrap(labels), 1):
+        return labels, None
+    classes, codes = encode_labels(labels, name)
+    return (classes[codes], None) if classes.dtype.kind in "biuf" else (codes, classes)
+
+
+def class_numbers(labels: Array, classes: Array) -> list[int]:
+    """The place of each of a few labels among ``classes``, or -1."""
+    places = {label: number for number, label in enumerate(classes.tolist())}
+    return [places.get(label, -1) for label in labels.tolist()]

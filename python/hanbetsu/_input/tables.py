@@ -1,0 +1,107 @@
+"""Tables of features, and the names of their columns."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .. import _core
+from .arrays import is_a, to_array, to_readable, to_vector
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from .._types import Array, Data, Table
+
+_NAMES_SHOWN = 5
+
+
+class Columns(list["Array"]):
+    """A table held as separate columns, which the core reads without joining them."""
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self[0]), len(self)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+        return np.array(list(self), dtype).T
+
+
+def _read_columns(columns: Iterable[Data], names: list[Any], n_rows: int, name: str) -> Table:
+    table = Columns()
+    for column, column_name in zip(columns, names, strict=True):
+        if not _core.is_readable(column, 1):
+            title = f"{name}[{column_name!r}]"
+            column = to_readable(to_vector(to_array(column, title), title), title)
+        table.append(column)
+    return table or np.empty((n_rows, 0))
+
+
+def _read_pandas(frame: Any, name: str) -> tuple[Table, list[Any]]:
+    # The public routes to a frame's arrays either copy them all or build a Series for each column.
+    names, blocks = frame.columns.tolist(), frame._mgr.blocks
+    if len(blocks) == 1 and _core.is_readable(blocks[0].values, 2):
+        return frame.values, names
+    return _read_columns(frame._iter_column_arrays(), names, len(frame), name), names
+
+
+def _read_array(array: Array, name: str) -> Array:
+    if array.ndim != 2:
+        raise ValueError(
+            f"Expected 2D array for {name}, got {array.ndim}D array of shape {array.shape} instead. "
+            "Reshape your data: reshape(-1, 1) if it has one feature, or reshape(1, -1) if it is one row."
+        )
+    return to_readable(array, name)
+
+
+def _read_sparse(matrix: Any, name: str) -> Table:
+    if matrix.ndim != 2:
+        raise ValueError(f"Expected 2D input for {name}, got shape {matrix.shape}. Reshape your data.")
+    matrix = matrix.tocsr()
+    to_readable(matrix.data[:0], name)
+    return matrix
+
+
+def read_table(X: Data, name: str = "X") -> tuple[Table, list[Any] | None]:
+    """The rows of ``X`` as the core reads them, and its column names if it has any."""
+    if _core.is_readable(X, 2):
+        return X, None
+    if is_a(X, "pandas", "DataFrame"):
+        return _read_pandas(X, name)
+    if is_a(X, "polars", "DataFrame"):
+        names, columns = X.columns, X.get_columns()
+    elif is_a(X, "pyarrow", "Table", "RecordBatch"):
+        names, columns = X.column_names, X.columns
+    elif isinstance(X, np.ndarray) and X.dtype.names and X.ndim == 1:
+        names = list(X.dtype.names)
+        columns = [X[field] for field in names]
+    elif is_a(X, "scipy.sparse", "spmatrix", "sparray"):
+        return _read_sparse(X, name), None
+    else:
+        return _read_array(to_array(X, name), name), None
+    return _read_columns(columns, names, len(X), name), names
+
+
+def _listed(heading: str, names: set[str]) -> str:
+    shown = sorted(names)[:_NAMES_SHOWN] + ["..."] * (len(names) > _NAMES_SHOWN)
+    return f"Feature names {heading}:\n" + "".join(f"- {name}\n" for name in shown) if names else ""
+
+
+def check_feature_names(names: list[Any] | None, fitted: list[Any] | None) -> None:
+    """Refuse columns that are not those of the fit, in the same order. Names are compared as text."""
+    if names is None or fitted is None or names == fitted:
+        return
+    given, expected = list(map(str, names)), list(map(str, fitted))
+    if given == expected:
+        return
+    unseen = _listed("unseen at fit time", set(given) - set(expected))
+    missing = _listed("seen at fit time, yet now missing", set(expected) - set(given))
+    order = "Feature names must be in the same order as they were in fit.\n"
+    for place, (found, wanted) in enumerate(zip(given, expected, strict=False)):
+        if found != wanted:
+            order += f"Column {place} is {found!r}, where the fit had {wanted!r}.\n"
+            break
+    raise ValueError(
+        f"The feature names should match those that were passed during fit.\n{unseen + missing or order}"
+    )
