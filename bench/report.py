@@ -56,10 +56,10 @@ def _figure(value: float) -> str:
 
 def duration(seconds: float) -> str:
     """Format a time to three digits."""
-    unit, scale = next(
-        (u, s) for u, s in (("s", 1), ("ms", 1e3), ("us", 1e6), ("ns", 1e9)) if seconds * s >= 1 or u == "ns"
-    )
-    return f"{_figure(seconds * scale)} {unit}"
+    for unit, scale in (("s", 1), ("ms", 1e3), ("us", 1e6)):
+        if seconds * scale >= 1:
+            return f"{_figure(seconds * scale)} {unit}"
+    return f"{_figure(seconds * 1e9)} ns"
 
 
 def _peer_cells(result: Result, comparison: Comparison) -> list[str]:
@@ -83,13 +83,14 @@ def lines(result: Result) -> str:
 
 def summary(results: Iterable[Result]) -> Iterator[str]:
     """Give each family's ratios against its first group of peers, and name the peers that were missing."""
-    families, missing = defaultdict(list), set()
+    families: dict[str, list[float]] = defaultdict(list)
+    missing: set[str] = set()
     for result in results:
         families[result.name.split(",")[0]] += [comparison.ratio for comparison in result.comparisons[:1]]
         missing.update(result.missing)
     for family, ratios in families.items():
         if len(ratios) > 1:
-            mean = _figure(statistics.geometric_mean(ratios))
-            yield f"- {family}: geometric mean {mean}x over {len(ratios)} rows, lowest {_figure(min(ratios))}x."
+            mean, lowest = _figure(statistics.geometric_mean(ratios)), _figure(min(ratios))
+            yield f"- {family}: geometric mean {mean}x over {len(ratios)} rows, lowest {lowest}x."
     if missing:
         yield f"- Not installed: {', '.join(sorted(missing))}."
