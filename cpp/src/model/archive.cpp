@@ -1,6 +1,7 @@
 #include "model/archive.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstring>
 
@@ -57,12 +58,6 @@ void check_archive_header(std::span<const std::byte> start, std::uint64_t size) 
   if (size % word_bytes != 0) refuse_file("its size is not a multiple of ", word_bytes);
 }
 
-ArchiveWriter::ArchiveWriter() {
-  append(std::as_bytes(std::span(magic)));
-  append_word(format_version);
-  append_word(0);  // The size, once it is known.
-}
-
 void ArchiveWriter::append(std::span<const std::byte> bytes) {
   bytes_.insert(bytes_.end(), bytes.begin(), bytes.end());
 }
@@ -104,8 +99,9 @@ void ArchiveWriter::put_texts(std::string_view name, std::span<const std::string
 }
 
 std::vector<std::byte> ArchiveWriter::finish() && {
-  const std::uint64_t size = bytes_.size() + word_bytes;
-  std::memcpy(&bytes_[archive_header_bytes - word_bytes], &size, word_bytes);
+  const std::array<std::uint64_t, 2> version_and_size = {format_version, bytes_.size() + word_bytes};
+  std::memcpy(bytes_.data(), magic.data(), magic.size());
+  std::memcpy(&bytes_[magic.size()], version_and_size.data(), sizeof version_and_size);
   append_word(checksum(bytes_));
   return std::move(bytes_);
 }

@@ -22,8 +22,6 @@ enum class ArrayType : std::uint8_t { reals = 1, integers = 2, texts = 3 };
 
 class ArchiveWriter {
  public:
-  ArchiveWriter();
-
   void put_reals(std::string_view name, std::span<const double> values);
   void put_integers(std::string_view name, std::span<const std::int64_t> values);
   void put_texts(std::string_view name, std::span<const std::string> values);
@@ -38,7 +36,7 @@ class ArchiveWriter {
   void append_word(std::uint64_t word);
   void pad();
 
-  std::vector<std::byte> bytes_;
+  std::vector<std::byte> bytes_ = std::vector<std::byte>(archive_header_bytes);  // finish() fills these.
 };
 
 /// Every call throws InvalidInput if the array is missing or is not as described, before it allocates.
