@@ -2,8 +2,16 @@ cmake_minimum_required(VERSION 3.21)
 
 file(STRINGS pyproject.toml version_line REGEX "^version = ")
 string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
-project(hanbetsu VERSION ${version} LANGUAGES C CXX)
+project(hanbetsu VERSION ${version} LANGUAGES C CXX
+        DESCRIPTION "Discriminant analysis, kernel SVMs and ROC statistics")
 
+if(MSVC)
+  message(FATAL_ERROR "hanbetsu is written with the vector types of GCC and Clang. On Windows, install LLVM and "
+                      "set CC=clang, CXX=clang++ and CMAKE_GENERATOR=Ninja.")
+endif()
+
+option(BUILD_SHARED_LIBS "Build a shared library, not a static one" OFF)
+option(HANBETSU_TESTS "Build the native tests" OFF)
 option(HANBETSU_PYTHON "Build the Python extension module" ${SKBUILD})
 option(HANBETSU_EMULATE_AVX512 "Build the AVX-512 tiles from AVX2 instructions, to test them on any CPU" OFF)
 
@@ -17,6 +25,11 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
 find_package(Threads REQUIRED)
-find_package(Eigen3 CONFIG REQUIRED PATH_SUFFIXES cmeel.prefix cmeel.prefix/share/eigen3/cmake)
+include(cpp/cmake/eigen.cmake)
 
 add_subdirectory(cpp)
+
+if(HANBETSU_TESTS)
+  enable_testing()
+  add_subdirectory(tests/cpp)
+endif()

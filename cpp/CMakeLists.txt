@@ -7,6 +7,8 @@ target_include_directories(hanbetsu_settings INTERFACE include src)
 target_link_libraries(hanbetsu_settings INTERFACE Eigen3::Eigen)
 target_compile_definitions(hanbetsu_settings INTERFACE EIGEN_DONT_PARALLELIZE EIGEN_MPL2_ONLY)
 target_compile_options(hanbetsu_settings INTERFACE -Wall -Wextra -ffp-contract=off -fno-math-errno)
+# Lets the library's functions be inlined into each other although the code is position-independent.
+target_compile_options(hanbetsu_settings INTERFACE $<$<PLATFORM_ID:Linux>:-fno-semantic-interposition>)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 set(tile_sources ${sources})
@@ -20,7 +22,16 @@ target_include_directories(hanbetsu PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOU
 target_link_libraries(hanbetsu PRIVATE $<BUILD_INTERFACE:hanbetsu_settings> Threads::Threads)
 target_compile_definitions(hanbetsu PRIVATE HANBETSU_VERSION="${PROJECT_VERSION}")
 hanbetsu_add_tiles(hanbetsu ${tile_sources})
+set_target_properties(hanbetsu PROPERTIES VERSION ${PROJECT_VERSION} WINDOWS_EXPORT_ALL_SYMBOLS ON
+                      SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+# The pool's threads outlive dlclose, so their code must stay mapped.
+target_link_options(hanbetsu PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:-z,nodelete>)
+if(CMAKE_CXX_SIMULATE_ID STREQUAL "MSVC") # Clang keeps __builtin_cpu_supports in its own runtime.
+  target_link_options(hanbetsu PUBLIC --rtlib=compiler-rt)
+endif()
 
 if(HANBETSU_PYTHON)
   add_subdirectory(bindings)
+else()
+  include(cmake/install.cmake)
 endif()
