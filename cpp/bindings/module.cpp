@@ -1,5 +1,8 @@
 #include "areas.hpp"
 
+// threadpoolctl tells this library from others named _core by a symbol.
+extern "C" PYBIND11_EXPORT void hanbetsu_python_module() {}
+
 PYBIND11_MODULE(_core, module) {
   using namespace hanbetsu::bindings;
   module.doc() = "The compiled core of hanbetsu. Not a public interface.";
