@@ -67,6 +67,14 @@ def test_a_class_with_one_row_is_found(rare, row):
     assert_encodes(labels, labels)
 
 
+def test_strings_that_differ_in_one_byte_stay_distinct():
+    words = [
+        "a" * i + middle + "a" * (size - i) for size in range(40) for i in range(size + 1) for middle in "ab"
+    ]
+    for labels in (pl.Series(words * 2), pd.Series(words * 2), np.array(words * 2)):
+        assert_encodes(labels, words * 2)
+
+
 def in_chunks(values):
     return pa.chunked_array([pa.array(values[:5]), pa.array(values[2:])[3:]])
 

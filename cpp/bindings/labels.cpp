@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "areas.hpp"
+#include "arrow.hpp"
 #include "hanbetsu/labels.hpp"
 #include "table.hpp"
 
@@ -78,6 +79,20 @@ py::tuple encode_array(const py::array& labels, std::string_view name) {
   return py::make_tuple(take<std::size_t>(labels, holders), codes);
 }
 
+py::object encode_arrow(const py::capsule& stream) {
+  const ArrowTexts texts(stream);
+  if (!texts.holds_text()) return py::none();
+  Array<std::int32_t> codes(static_cast<py::ssize_t>(texts.size()));
+  const std::span<std::int32_t> classes = mutable_span_of(codes);
+  const TextColumn column{texts.size(), [&texts](std::size_t row) { return texts[row]; }};
+  const double work = work_per_label * static_cast<double>(classes.size());
+  py::list distinct;
+  for (const std::size_t row : released_if_long(work, [&] { return encode_labels(column, classes); })) {
+    distinct.append(py::str(texts[row]));
+  }
+  return py::make_tuple(distinct, codes);
+}
+
 // Numbers Python objects in the order of their first appearance.
 class ObjectNumbers {
  public:
@@ -113,20 +128,35 @@ class ObjectNumbers {
   py::dict numbers_;
 };
 
-py::tuple encode_objects(const py::array& labels) {
-  check_one_axis(labels);
-  if (labels.dtype().kind() != 'O') throw py::type_error("Expected an array of objects.");
+template <class LabelAt>
+py::tuple number_objects(py::ssize_t size, const LabelAt& label_at) {
   constexpr std::size_t rows_between_polls = 1 << 16;
-  Array<std::int32_t> codes(labels.size());
+  Array<std::int32_t> codes(size);
   const std::span<std::int32_t> classes = mutable_span_of(codes);
   ObjectNumbers numbers;
   for (std::size_t row = 0; row < classes.size(); ++row) {
     if (row % rows_between_polls == 0 && PyErr_CheckSignals() != 0) throw py::error_already_set();
-    PyObject* label = nullptr;
-    std::memcpy(static_cast<void*>(&label), item_at(labels, row), sizeof(PyObject*));
-    classes[row] = numbers.of(label == nullptr ? Py_None : label);
+    classes[row] = numbers.of(label_at(row));
   }
   return py::make_tuple(numbers.distinct(), codes);
+}
+
+py::tuple encode_list(const py::list& labels) {
+  return number_objects(PyList_Size(labels.ptr()), [&](std::size_t row) {
+    PyObject* label = PyList_GetItem(labels.ptr(), static_cast<py::ssize_t>(row));
+    if (label == nullptr) throw InvalidInput("The list of labels changed while it was being read.");
+    return label;
+  });
+}
+
+py::tuple encode_objects(const py::array& labels) {
+  check_one_axis(labels);
+  if (labels.dtype().kind() != 'O') throw py::type_error("Expected an array of objects.");
+  return number_objects(labels.size(), [&](std::size_t row) {
+    PyObject* label = nullptr;
+    std::memcpy(static_cast<void*>(&label), item_at(labels, row), sizeof(PyObject*));
+    return label == nullptr ? Py_None : label;
+  });
 }
 
 }  // namespace
@@ -148,7 +178,8 @@ py::array labels_at(const py::array& labels, std::span<const std::int32_t> class
 
 void register_labels(py::module_& module) {
   module.def("encode_array", &encode_array);
-  module.def("encode_objects", &encode_objects);
+  module.def("encode_arrow", &encode_arrow);
+  module.def("encode_objects", &encode_list).def("encode_objects", &encode_objects);
   module.def("renumber_classes", [](Array<std::int32_t> codes, const Array<std::int32_t>& numbers) {
     renumber_classes(mutable_span_of(codes), span_of(numbers));
   });

@@ -59,7 +59,7 @@ class Transformer(Classifier):
         if container == "pandas":
             import pandas
 
-            index = X.index if is_a(X, "pandas", "DataFrame") else None
+            index = X.index if is_a(X, "pandas.DataFrame") else None
             return pandas.DataFrame(values, index, self.get_feature_names_out(), copy=False)
         if container == "polars":
             import polars

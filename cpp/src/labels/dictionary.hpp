@@ -4,8 +4,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
-#include <string_view>
+#include <utility>
 #include <vector>
 
 namespace hanbetsu {
@@ -13,29 +12,6 @@ namespace hanbetsu {
 inline std::uint64_t hash_of(std::uint64_t key) {
   constexpr std::uint64_t golden_ratio = 0x9E3779B97F4A7C15;
   return (key ^ (key >> 32)) * golden_ratio;
-}
-
-template <class Word>
-Word word_at(const char* bytes) {
-  Word word;
-  std::memcpy(&word, bytes, sizeof word);
-  return word;
-}
-
-/// Reads whole words, the last of which overlaps the one before.
-inline std::uint64_t hash_of(std::string_view key) {
-  const char* bytes = key.data();
-  const std::size_t size = key.size();
-  std::uint64_t hash = size;
-  if (size >= 8) {
-    for (std::size_t i = 0; i + 8 < size; i += 8) hash = hash_of(hash + word_at<std::uint64_t>(bytes + i));
-    hash += word_at<std::uint64_t>(bytes + size - 8);
-  } else if (size >= 4) {
-    hash += word_at<std::uint32_t>(bytes) + (std::uint64_t{word_at<std::uint32_t>(bytes + size - 4)} << 24);
-  } else {
-    for (const char byte : key) hash = hash << 8 | static_cast<unsigned char>(byte);
-  }
-  return hash_of(hash);
 }
 
 /// An open-addressing hash table. It owns its keys, so it stays sound if the rows change meanwhile.
@@ -48,7 +24,7 @@ class Dictionary {
   };
 
   template <class View>
-  std::int32_t number_of(View key, std::size_t row) {
+  std::int32_t number_of(const View& key, std::size_t row) {
     std::size_t slot = first_slot(key);
     for (; slots_[slot] != vacant; slot = next_slot(slot)) {
       if (entries_[static_cast<std::size_t>(slots_[slot])].key == key) return slots_[slot];

@@ -11,6 +11,7 @@
 #include <string>
 
 #include "labels/dictionary.hpp"
+#include "labels/text_key.hpp"
 #include "runtime/element.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/refuse.hpp"
@@ -175,13 +176,14 @@ Rows encode_labels(const Column& labels, std::span<std::int32_t> classes, std::s
 
 Rows encode_labels(const TextColumn& labels, std::span<std::int32_t> classes) {
   check_size(labels.size, classes.size());
-  const auto fill = [&](Range rows, Dictionary<std::string>& dictionary) {
-    for (std::size_t i = rows.begin; i < rows.end; ++i) classes[i] = dictionary.number_of(labels.bytes(i), i);
+  const auto fill = [&](Range rows, Dictionary<TextKey>& dictionary) {
+    for (std::size_t i = rows.begin; i < rows.end; ++i)
+      classes[i] = dictionary.number_of(TextView(labels.bytes(i)), i);
   };
-  const auto less = [&](const std::string& a, const std::string& b) {
-    return labels.utf32 ? utf32_less(a, b) : a < b;
+  const auto less = [&](const TextKey& a, const TextKey& b) {
+    return labels.utf32 ? utf32_less(a.bytes, b.bytes) : a.bytes < b.bytes;
   };
-  return encode_by_dictionary<std::string>(classes, fill, less);
+  return encode_by_dictionary<TextKey>(classes, fill, less);
 }
 
 void renumber_classes(std::span<std::int32_t> classes, std::span<const std::int32_t> numbers) {

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import sys
+import functools
 from typing import TYPE_CHECKING, NoReturn
 
 import numpy as np
@@ -13,10 +13,14 @@ if TYPE_CHECKING:
     from .._types import Array, Data, Reals
 
 
-def is_a(value: object, module: str, *classes: str) -> bool:
-    """``isinstance`` for classes of a library that need not be installed, and is never imported here."""
-    library = sys.modules.get(module)
-    return library is not None and isinstance(value, tuple(getattr(library, name, ()) for name in classes))
+@functools.lru_cache(maxsize=256)
+def _ancestry(cls: type) -> frozenset[str]:
+    return frozenset(f"{base.__module__.partition('.')[0]}.{base.__name__}" for base in cls.__mro__)
+
+
+def is_a(value: object, *classes: str) -> bool:
+    """``isinstance`` for classes named as ``"package.Class"``, whose packages need not be installed."""
+    return not _ancestry(type(value)).isdisjoint(classes)
 
 
 def refuse_missing(name: str, missing: Data) -> NoReturn:
@@ -31,40 +35,48 @@ def refuse_missing(name: str, missing: Data) -> NoReturn:
 
 def check_complete(values: Data, name: str) -> None:
     """Refuse the masks and nulls that turning ``values`` into an array would lose."""
-    if isinstance(values, (list, tuple)):
-        if "numpy.ma" in sys.modules and np.ma.MaskedArray in map(type, values):
-            check_complete(np.ma.array(values), name)
-    elif is_a(values, "numpy.ma", "MaskedArray"):
-        if values.dtype.names is None and np.ma.is_masked(values):
-            refuse_missing(name, values.mask)
-    elif is_a(values, "polars", "Series"):
-        if values.has_nulls():
-            refuse_missing(name, values.is_null())
-    elif is_a(values, "pyarrow", "Array", "ChunkedArray"):
+    if is_a(values, "pandas.ExtensionArray"):
+        if np.count_nonzero(missing := values.isna()):
+            refuse_missing(name, missing)
+    elif is_a(values, "pyarrow.Array", "pyarrow.ChunkedArray"):
         if values.null_count:
             refuse_missing(name, values.is_null())
-    elif (
-        is_a(values, "pandas.api.extensions", "ExtensionArray")
-        and (missing := np.asarray(values.isna())).any()
-    ):
-        refuse_missing(name, missing)
+    elif is_a(values, "polars.Series"):
+        if values.has_nulls():
+            refuse_missing(name, values.is_null())
+    elif is_a(values, "numpy.MaskedArray"):
+        if values.dtype.names is None and np.ma.is_masked(values):
+            refuse_missing(name, values.mask)
+    elif _has_masked_rows(values):
+        check_complete(np.ma.array(values), name)
+
+
+def _has_masked_rows(values: Data) -> bool:
+    nested = isinstance(values, (list, tuple)) and len(values) > 0 and hasattr(values[0], "__len__")
+    return nested and any("numpy.MaskedArray" in _ancestry(kind) for kind in set(map(type, values)))
 
 
 def unwrap(values: Data) -> Data:
-    """The NumPy or extension array inside a pandas series or index; anything else as it is."""
-    return values.values if is_a(values, "pandas", "Series", "Index") else values
+    """The NumPy, Arrow or extension array inside a pandas series or index; anything else as it is."""
+    if is_a(values, "pandas.Series", "pandas.Index"):
+        values = values.values
+    return values.__arrow_array__() if is_a(values, "pandas.ArrowExtensionArray") else values
 
 
 def to_array(values: Data, name: str) -> Array:
     """A plain array of whatever type and shape ``values`` has."""
+    values = unwrap(values)
     if type(values) is np.ndarray:
         return values
-    values = unwrap(values)
     check_complete(values, name)
-    if is_a(values, "scipy.sparse", "spmatrix", "sparray"):
+    if is_a(values, "pandas.BaseMaskedArray"):
+        return values._data  # type: ignore[no-any-return]
+    if is_a(values, "polars.Series", "pyarrow.ChunkedArray"):
+        return values.to_numpy()  # type: ignore[no-any-return]
+    if is_a(values, "scipy.spmatrix", "scipy.sparray"):
         raise ValueError(f"{name} is sparse. Pass a dense array: {name}.toarray().")
-    if is_a(values, "polars", "Series"):
-        return np.asarray(values.to_numpy())
+    if is_a(values, "polars.LazyFrame"):
+        raise ValueError(f"{name} is a lazy frame. Pass {name}.collect().")
     try:
         return np.asarray(values)
     except ValueError as error:

@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .. import _core
-from .arrays import is_a, refuse_missing, to_array, to_readable, to_vector, unwrap
+from .arrays import check_complete, is_a, refuse_missing, to_array, to_readable, to_vector, unwrap
 
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from .._types import Array, Codes, Data
 
 _NUMBERS = (int, float, np.number, np.bool_)
@@ -19,34 +21,38 @@ def _object_array(items: Data) -> Array:
     return np.fromiter(items, object, len(items))
 
 
-def _sorted(distinct: Array, codes: Codes, name: str) -> tuple[Array, Codes]:
+def _sorted(distinct: list[Any], codes: Codes, name: str) -> tuple[Array, Codes]:
     try:
-        order = np.argsort(distinct)
+        classes = sorted(distinct)
     except TypeError:
         types = ", ".join(sorted({type(label).__name__ for label in distinct}))
         raise ValueError(
             f"{name} holds labels that cannot be sorted ({types}). Give them one type."
         ) from None
-    _core.renumber_classes(codes, np.argsort(order))
-    return distinct[order], codes
+    if classes != distinct:
+        places = {label: place for place, label in enumerate(classes)}
+        _core.renumber_classes(codes, [places[label] for label in distinct])
+    return _object_array(classes), codes
 
 
 def _is_missing(label: Any) -> bool:
     return label is None or type(label).__name__ in ("NAType", "MaskedConstant") or label != label
 
 
-def _encode_objects(labels: Array, name: str) -> tuple[Array, Codes]:
+def _encode_objects(labels: list[Any] | Array, name: str) -> tuple[Array, Codes]:
     try:
         distinct, codes = _core.encode_objects(labels)
     except TypeError as error:
         raise ValueError(f"Unknown label type in {name} ({error}). Give each row a single label.") from None
     if missing := [number for number, label in enumerate(distinct) if _is_missing(label)]:
         refuse_missing(name, codes == missing[0])
-    if distinct and all(isinstance(label, _NUMBERS) for label in distinct):
-        numbers = np.array(distinct)
-        if numbers.dtype != object and numbers.tolist() == distinct:
-            return _encode_array(numbers[codes], name)
-    return _sorted(_object_array(distinct), codes, name)
+    classes, codes = _sorted(distinct, codes, name)
+    if not distinct or not all(isinstance(label, _NUMBERS) for label in distinct):
+        return classes, codes
+    numbers = np.array(classes.tolist())
+    if numbers.dtype.kind == "f" and not all(map(float.is_integer, map(float, numbers))):
+        return _encode_array(numbers[codes], name)  # Refuses them by row.
+    return (numbers if numbers.tolist() == classes.tolist() else classes), codes
 
 
 def _encode_array(labels: Array, name: str) -> tuple[Array, Codes]:
@@ -63,17 +69,32 @@ def _encode_array(labels: Array, name: str) -> tuple[Array, Codes]:
     return _core.encode_array(labels if kind in "US" else to_readable(labels, name), name)
 
 
-def _encode_categorical(labels: Any, name: str) -> tuple[Array, Codes]:
-    used, codes = _core.encode_array(labels.codes, name)
+def _encode_categories(numbers: Array, names_of: Callable[[Array], Array], name: str) -> tuple[Array, Codes]:
+    used, codes = _core.encode_array(numbers, name)
     if len(used) and used[0] < 0:
         refuse_missing(name, codes == 0)
-    classes, numbers = encode_labels(labels.categories.to_numpy()[used], name)
-    _core.renumber_classes(codes, numbers)
+    classes, places = _encode_array(names_of(used), name)
+    _core.renumber_classes(codes, places)
     return classes, codes
 
 
-def _starts_with_text(labels: Data) -> bool:
-    return isinstance(labels, (list, tuple)) and len(labels) > 0 and isinstance(labels[0], (str, bytes))
+def _polars_categories(labels: Any) -> Array:
+    distinct = labels.unique()
+    return _object_array(distinct.gather(distinct.to_physical().arg_sort()).to_list())
+
+
+def _encode_arrow(labels: Any, name: str) -> tuple[Array, Codes]:
+    check_complete(labels, name)
+    if is_a(getattr(labels, "dtype", None), "polars.Categorical", "polars.Enum"):
+        return _encode_categories(labels.to_physical().to_numpy(), lambda _: _polars_categories(labels), name)
+    if texts := _core.encode_arrow(labels.__arrow_c_stream__()):
+        return _object_array(texts[0]), texts[1]
+    return _encode_array(_label_array(labels, name), name)
+
+
+def _encode_list(labels: list[Any], name: str) -> tuple[Array, Codes]:
+    classes, codes = _encode_objects(labels, name)
+    return (np.array(classes.tolist()) if isinstance(classes[0], (str, bytes)) else classes), codes
 
 
 def _label_array(labels: Data, name: str) -> Array:
@@ -94,11 +115,12 @@ def encode_labels(labels: Data, name: str = "y") -> tuple[Array, Codes]:
     if _core.is_readable(labels, 1):
         return _core.encode_array(labels, name)
     labels = unwrap(labels)
-    if _starts_with_text(labels):
-        classes, codes = _encode_objects(_object_array(labels), name)
-        return np.array(classes.tolist()), codes
-    if is_a(labels, "pandas", "Categorical"):
-        return _encode_categorical(labels, name)
+    if isinstance(labels, list) and labels and isinstance(labels[0], (str, bytes, int)):
+        return _encode_list(labels, name)
+    if is_a(labels, "pandas.Categorical"):
+        return _encode_categories(labels.codes, lambda used: to_array(labels.categories, name)[used], name)
+    if is_a(labels, "polars.Series", "pyarrow.ChunkedArray"):
+        return _encode_arrow(labels, name)
     return _encode_array(_label_array(labels, name), name)
 
 
@@ -110,7 +132,10 @@ def read_labels(labels: Data, name: str) -> tuple[Array, Array | None]:
     """
     if _core.is_readable(labels, 1):
         return labels, None
-    if _core.is_readable(labels := unwrap(labels), 1):
+    labels = unwrap(labels)
+    if is_a(labels, "polars.Series") and (labels.dtype.is_numeric() or is_a(labels.dtype, "polars.Boolean")):
+        labels = to_array(labels, name)
+    if _core.is_readable(labels, 1):
         return labels, None
     classes, codes = encode_labels(labels, name)
     return (classes[codes], None) if classes.dtype.kind in "biuf" else (codes, classes)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .. import _core
-from .arrays import is_a, to_array, to_readable, to_vector
+from .arrays import is_a, to_array, to_readable, to_vector, unwrap
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -15,6 +15,11 @@ if TYPE_CHECKING:
     from .._types import Array, Data, Table
 
 _NAMES_SHOWN = 5
+#: Below this many rows, polars copies a column sooner than it lends one.
+_FEW_ROWS = 2000
+_POLARS_NUMBERS = frozenset(
+    ["Float64", "Float32", "Boolean", *(f"{sign}Int{bits}" for sign in ("", "U") for bits in (8, 16, 32, 64))]
+)
 
 
 class Columns(list["Array"]):
@@ -39,11 +44,27 @@ def _read_columns(columns: Iterable[Data], names: list[Any], n_rows: int, name: 
 
 
 def _read_pandas(frame: Any, name: str) -> tuple[Table, list[Any]]:
+    index = unwrap(frame.columns)
+    names = index.to_pylist() if is_a(index, "pyarrow.ChunkedArray") else index.tolist()
     # The public routes to a frame's arrays either copy them all or build a Series for each column.
-    names, blocks = frame.columns.tolist(), frame._mgr.blocks
-    if len(blocks) == 1 and _core.is_readable(blocks[0].values, 2):
-        return frame.values, names
-    return _read_columns(frame._iter_column_arrays(), names, len(frame), name), names
+    manager = frame._mgr
+    blocks = [block.values for block in manager.blocks]
+    if len(blocks) == 1 and _core.is_readable(blocks[0], 2):
+        return blocks[0].T, names
+    places = zip(manager.blknos.tolist(), manager.blklocs.tolist(), strict=True)
+    columns = [blocks[block][line] if blocks[block].ndim == 2 else blocks[block] for block, line in places]
+    return _read_columns(columns, names, len(frame), name), names
+
+
+def _read_polars(frame: Any, name: str) -> tuple[Table, list[Any]]:
+    names, n_rows = frame.columns, frame.height
+    if n_rows < _FEW_ROWS and all(kind.__name__ in _POLARS_NUMBERS for kind in set(map(type, frame.dtypes))):
+        array = (
+            frame.to_numpy()
+        )  # A null becomes NaN, which the core refuses, or None in an array of objects.
+        if _core.is_readable(array, 2):
+            return array, names
+    return _read_columns(frame.get_columns(), names, n_rows, name), names
 
 
 def _read_array(array: Array, name: str) -> Array:
@@ -67,16 +88,16 @@ def read_table(X: Data, name: str = "X") -> tuple[Table, list[Any] | None]:
     """The rows of ``X`` as the core reads them, and its column names if it has any."""
     if _core.is_readable(X, 2):
         return X, None
-    if is_a(X, "pandas", "DataFrame"):
+    if is_a(X, "pandas.DataFrame"):
         return _read_pandas(X, name)
-    if is_a(X, "polars", "DataFrame"):
-        names, columns = X.columns, X.get_columns()
-    elif is_a(X, "pyarrow", "Table", "RecordBatch"):
+    if is_a(X, "polars.DataFrame"):
+        return _read_polars(X, name)
+    if is_a(X, "pyarrow.Table", "pyarrow.RecordBatch"):
         names, columns = X.column_names, X.columns
     elif isinstance(X, np.ndarray) and X.dtype.names and X.ndim == 1:
         names = list(X.dtype.names)
         columns = [X[field] for field in names]
-    elif is_a(X, "scipy.sparse", "spmatrix", "sparray"):
+    elif is_a(X, "scipy.spmatrix", "scipy.sparray"):
         return _read_sparse(X, name), None
     else:
         return _read_array(to_array(X, name), name), None
