@@ -10,4 +10,5 @@ PYBIND11_MODULE(_core, module) {
   register_table(module);
   register_labels(module);
   register_model(module);
+  register_metrics(module);
 }

@@ -71,10 +71,11 @@ double roc_auc(const Scored& data) {
 double average_precision(const Scored& data) {
   const Bands bands(data);
   const double positives = bands.total_weight().positives;
-  const double sum = sum_over_steps(bands, [](Weight before, Weight after) {
-    return (after.positives - before.positives) * (after.positives / after.both());
+  const double scale = unit_scales(bands.total_weight()).positives;
+  const double sum = sum_over_steps(bands, [scale](Weight before, Weight after) {
+    return (after.positives - before.positives) * scale * (after.positives / after.both());
   });
-  return std::min(sum / positives, 1.0);
+  return std::min(sum / (positives * scale), 1.0);
 }
 
 PartialAuc partial_auc(const Scored& data, Axis axis, Interval range) {

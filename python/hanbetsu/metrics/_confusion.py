@@ -1,0 +1,143 @@
+"""Counting true classes against predictions."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .. import _core
+from .._input import encode_labels, read_labels, read_weights
+from ._averages import read_label_list
+from ._report import ConfusionReport
+from ._scored import check_choice, listed, positive_label
+
+if TYPE_CHECKING:
+    from .._types import Array, Data, Reals
+
+_NORMALIZED_AXES = {"true": 1, "pred": 0, "all": None}
+
+
+def _sorted_union(true_labels: list[Any], predicted_labels: list[Any]) -> list[Any]:
+    try:
+        return sorted({*true_labels, *predicted_labels})
+    except TypeError:
+        raise ValueError(
+            f"y_true holds {listed(true_labels)} and y_pred holds {listed(predicted_labels)}. "
+            "Give them labels of one type."
+        ) from None
+
+
+def _count_binary(truth: Array, predicted: Array) -> tuple[Reals, list[Any]] | None:
+    matrix = _core.metrics.binary_confusion_matrix(truth, predicted)
+    if matrix is None:
+        return None
+    if truth.dtype == bool:
+        return matrix, [False, True]
+    (tn, fp), (fn, tp) = matrix.tolist()
+    if fp or fn or (tn and tp):
+        return matrix, [0, 1]
+    return np.array([[tn + tp]]), [int(tp > 0)]
+
+
+def _count(y_true: Data, y_pred: Data, labels: Data, sample_weight: Data) -> tuple[Reals, list[Any]]:
+    truth, true_classes = read_labels(y_true, "y_true")
+    predicted, predicted_classes = read_labels(y_pred, "y_pred")
+    plain = true_classes is None and predicted_classes is None and labels is None and sample_weight is None
+    if plain and (counted := _count_binary(truth, predicted)):
+        return counted
+
+    booleans = [False, True] if truth.dtype == bool else []
+    if true_classes is None:
+        true_classes, truth = encode_labels(truth, "y_true")
+    if predicted_classes is None:
+        predicted_classes, predicted = encode_labels(predicted, "y_pred")
+    true_labels, predicted_labels = true_classes.tolist(), predicted_classes.tolist()
+    names = _sorted_union(true_labels + booleans, predicted_labels)
+    if labels is not None:
+        names = read_label_list(labels).tolist()
+        if set(names).isdisjoint(true_labels):
+            raise ValueError(f"labels has none of the labels of y_true, which are {listed(true_labels)}.")
+
+    # Labels that were not asked for share one more class, which is then cut off.
+    numbers = {label: number for number, label in enumerate(names)}
+    for found, codes in ((true_labels, truth), (predicted_labels, predicted)):
+        if found != names:
+            _core.renumber_classes(codes, [numbers.get(label, len(names)) for label in found])
+    weights = read_weights(sample_weight, len(truth))
+    matrix = _core.metrics.confusion_matrix(truth, predicted, len(names) + (labels is not None), weights)
+    return matrix[: len(names), : len(names)], names
+
+
+def _as_counts(matrix: Reals, sample_weight: Data) -> Array:
+    whole = sample_weight is None or (np.asarray(sample_weight).dtype.kind in "biu" and matrix.max() < 2**63)
+    return matrix.astype(np.int64) if whole else matrix
+
+
+def normalized(matrix: Array, normalize: str) -> Reals:
+    """``matrix`` as shares of each row ("true"), each column ("pred") or the whole ("all")."""
+    check_choice("normalize", normalize, _NORMALIZED_AXES)
+    with np.errstate(invalid="ignore"):
+        shares: Reals = matrix / matrix.sum(axis=_NORMALIZED_AXES[normalize], keepdims=True)
+    return shares
+
+
+def confusion_matrix(
+    y_true: Data,
+    y_pred: Data,
+    *,
+    labels: Data = None,
+    sample_weight: Data = None,
+    normalize: str | None = None,
+) -> Array:
+    """The number of rows with each true class (row) and predicted class (column).
+
+    Parameters
+    ----------
+    y_true, y_pred : arrays of shape (n,)
+        Labels of any one type.
+    labels : array, optional
+        The classes to count, in order. By default all that occur, sorted; booleans always have both.
+    sample_weight : array of shape (n,), optional
+        Weight k equals k copies of the row.
+    normalize : {"true", "pred", "all"}, optional
+        Give shares of each row, each column or the whole. A share of nothing is NaN.
+
+    Returns
+    -------
+    array of shape (K, K)
+    """
+    matrix, _ = _count(y_true, y_pred, labels, sample_weight)
+    return _as_counts(matrix, sample_weight) if normalize is None else normalized(matrix, normalize)
+
+
+def confusion_report(
+    y_true: Data, y_pred: Data, *, pos_label: Any = None, sample_weight: Data = None
+) -> ConfusionReport:
+    """The confusion matrix with every usual rate, ready to print.
+
+    Parameters
+    ----------
+    y_true, y_pred : arrays of shape (n,)
+        Labels of any one type.
+    pos_label : label, optional
+        The positive class. Two classes need it unless they are booleans, {0, 1} or {-1, 1}. With more
+        classes, it picks the one whose rates are given against the rest.
+    sample_weight : array of shape (n,), optional
+        Weight k equals k copies of the row, for the intervals too.
+
+    Returns
+    -------
+    ConfusionReport
+    """
+    matrix, labels = _count(y_true, y_pred, None, sample_weight)
+    if sample_weight is not None and len(labels) > 2 and matrix.any():
+        weighty = np.flatnonzero(matrix.any(axis=0) | matrix.any(axis=1))
+        matrix, labels = matrix[np.ix_(weighty, weighty)], [labels[k] for k in weighty]
+    if len(labels) <= 2 or pos_label is not None:
+        pos_label = positive_label(labels, pos_label)
+    if len(labels) == 1 and labels[0] in (-1, 0, 1):
+        other = pos_label if pos_label != labels[0] else int(pos_label != 1)
+        matrix = np.pad(matrix, (1, 0) if other < labels[0] else (0, 1))
+        labels = sorted([*labels, other])
+    return ConfusionReport(_as_counts(matrix, sample_weight), labels, pos_label)

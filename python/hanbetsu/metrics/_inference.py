@@ -1,0 +1,111 @@
+"""Intervals and tests for the AUC."""
+
+from __future__ import annotations
+
+from operator import index
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from .._core import metrics as _native
+from ._scored import check_choice, evaluate, read_scores, warn_if_undefined
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from .._types import Data
+
+_TOO_FEW = "each class needs two rows or more"
+
+
+class AucInterval(NamedTuple):
+    """An AUC, its variance, and the ends of its confidence interval."""
+
+    auc: float
+    variance: float
+    low: float
+    high: float
+
+
+class AucComparison(NamedTuple):
+    """A test of ``auc_a - auc_b``. It has a two-sided p-value, an interval and a variance."""
+
+    difference: float
+    z: float
+    p_value: float
+    low: float
+    high: float
+    auc_a: float
+    auc_b: float
+    variance: float
+
+
+def _seed(random_state: Any) -> int:
+    if hasattr(random_state, "bytes"):
+        return int.from_bytes(random_state.bytes(8), "little")
+    return 0 if random_state is None else index(random_state) % 2**64
+
+
+def auc_interval(
+    y_true: Data,
+    y_score: Data,
+    *,
+    pos_label: Any = None,
+    level: float = 0.95,
+    method: str = "logit",
+    n_resamples: int = 2000,
+    random_state: int | np.random.Generator | np.random.RandomState | None = None,
+) -> AucInterval:
+    """The AUC with a confidence interval.
+
+    Parameters
+    ----------
+    y_true, y_score, pos_label
+        As for :func:`roc_auc_score` with two classes.
+    level : float
+        The share of such intervals that should hold the true AUC.
+    method : {"logit", "wald", "bootstrap"}
+        DeLong's variance on the logit scale; the same on the plain scale, as pROC does, which covers too
+        rarely near 1; or percentiles of a bootstrap that keeps the class sizes. If the sample shows no
+        variance, as with an AUC of 1, all but "wald" take it from Hanley and McNeil's model.
+    n_resamples : int
+        For the bootstrap.
+    random_state : int or generator, optional
+        For the bootstrap. None is a fixed seed. The number of threads makes no difference.
+
+    Returns
+    -------
+    AucInterval
+    """
+    methods = _native.IntervalMethod.__members__
+    check_choice("method", method, methods)
+    options = level, methods[method], min(max(index(n_resamples), 0), 2**63), _seed(random_state)
+    result = AucInterval(
+        *evaluate(_native.auc_interval, y_true, read_scores(y_score)[0], pos_label, None, *options)
+    )
+    warn_if_undefined(result.low, "The interval", _TOO_FEW)
+    return result
+
+
+def compare_auc(
+    y_true: Data, score_a: Data, score_b: Data, *, pos_label: Any = None, level: float = 0.95
+) -> AucComparison:
+    """DeLong's paired test of whether two scores of the same rows differ in AUC.
+
+    Parameters
+    ----------
+    y_true, pos_label
+        As for :func:`roc_auc_score` with two classes.
+    score_a, score_b : arrays of shape (n,)
+        In both, a higher score favours the positive class.
+    level : float
+        Of the interval for the difference.
+
+    Returns
+    -------
+    AucComparison
+    """
+    a, b = read_scores(score_a, "score_a")[0], read_scores(score_b, "score_b")[0]
+    result = AucComparison(*evaluate(_native.compare_auc, y_true, a, pos_label, None, b, level))
+    warn_if_undefined(
+        result.z, "The test", "the difference shows no variance" if result.variance == 0 else _TOO_FEW
+    )
+    return result

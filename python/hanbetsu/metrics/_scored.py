@@ -1,0 +1,99 @@
+"""From a metric's arguments to the core's: scores, and which rows are positive."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+
+from .. import _core
+from .._errors import warn
+from .._input import encode_labels, read_labels, read_weights
+from .._input.arrays import to_array, to_readable, to_vector
+
+if TYPE_CHECKING:
+    from collections.abc import Callable, Collection
+
+    from .._types import Array, Data
+
+_Result = TypeVar("_Result")
+_LABELS_SHOWN = 6
+
+
+class UndefinedMetricWarning(UserWarning):
+    """The data leave a result undefined, so it is NaN."""
+
+
+def warn_if_undefined(value: float, what: str, why: str = "y_true needs rows of both classes") -> float:
+    """``value``, with a warning if it is NaN."""
+    if value != value:
+        warn(f"{what} is undefined, so it is NaN: {why}.", UndefinedMetricWarning)
+    return value
+
+
+def check_choice(name: str, value: object, choices: Collection[object]) -> None:
+    """Refuse an option that is not one of ``choices``."""
+    if value not in tuple(choices):
+        raise ValueError(f"{name} is {value!r}. Choose from {', '.join(map(repr, choices))}.")
+
+
+def listed(labels: list[Any]) -> str:
+    """The first few labels, for a message."""
+    return ", ".join([*map(repr, labels[:_LABELS_SHOWN]), *["..."] * (len(labels) > _LABELS_SHOWN)])
+
+
+def positive_label(labels: list[Any], pos_label: Any) -> Any:
+    """The positive class for these distinct labels. Only among 0, 1 and -1 may it be absent or unnamed."""
+    wanted = 1 if pos_label is None else pos_label
+    if isinstance(wanted, np.generic):
+        wanted = wanted.item()
+    if any(all(label in known for label in [*labels, wanted]) for known in ((0, 1), (-1, 1))):
+        return wanted
+    if pos_label is None:
+        raise ValueError(
+            f"The labels are {listed(labels)}, and the positive class is never guessed. "
+            "Name it with pos_label."
+        )
+    if wanted not in labels:
+        raise ValueError(f"pos_label={wanted!r} is not among the labels, which are {listed(labels)}.")
+    return wanted
+
+
+def read_scores(values: Data, name: str = "y_score") -> tuple[Array, Array | None]:
+    """Numbers in the order of the scores: the scores themselves with None, or ranks with the distinct scores.
+
+    Ranks stand in for long doubles, fractions and huge integers, which float64 could round into ties.
+    """
+    if _core.is_readable(values, 1):
+        return values, None
+    array = to_vector(to_array(values, name), name)
+    with np.errstate(over="ignore"):
+        scores = to_readable(array, name)
+    wider = array.dtype == object or array.itemsize > scores.itemsize
+    if wider and not np.isnan(scores).any() and (scores != array).any():
+        distinct, ranks = np.unique(array, return_inverse=True)
+        return ranks, distinct
+    return scores, None
+
+
+def evaluate(
+    metric: Callable[..., _Result],
+    y_true: Data,
+    scores: Array,
+    pos_label: Any,
+    sample_weight: Data,
+    *options: Any,
+) -> _Result:
+    """Call one of the core's metrics. Labels of 0 and 1 go to it as they are."""
+    labels, classes = read_labels(y_true, "y_true")
+    weights = read_weights(sample_weight, len(labels))
+    if classes is None:
+        try:
+            if pos_label is None or pos_label == 1:
+                return metric(labels, scores, weights, None, *options)
+        except _core.metrics.UnknownPositiveClass:
+            pass
+        classes, labels = encode_labels(labels, "y_true")
+    names = classes.tolist()
+    positive = positive_label(names, pos_label)
+    return metric(labels, scores, weights, names.index(positive) if positive in names else -1, *options)
