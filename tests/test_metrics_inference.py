@@ -87,13 +87,17 @@ def coverage(auc, positives, negatives, method="logit", trials=2000):
 
 
 @pytest.mark.parametrize("auc", [0.5, 0.8, 0.95])
-@pytest.mark.parametrize(("positives", "negatives"), [(10, 10), (10, 100), (50, 50), (30, 600)])
+@pytest.mark.parametrize(("positives", "negatives"), [(10, 10), (10, 30), (50, 50), (100, 1000)])
 def test_the_default_interval_covers(auc, positives, negatives):
-    assert 0.90 <= coverage(auc, positives, negatives) <= 0.98
+    assert 0.925 <= coverage(auc, positives, negatives) <= 0.985
 
 
-def test_the_wald_interval_covers_too_rarely_near_one():
-    assert coverage(0.95, 10, 100, "wald") < 0.85 < coverage(0.95, 10, 100)
+@pytest.mark.parametrize(
+    ("negatives", "logit", "wald"), [(30, 0.97, 0.80), (100, 0.90, 0.79), (1000, 0.82, 0.76)]
+)
+def test_coverage_with_ten_positives_is_as_the_manual_says(negatives, logit, wald):
+    assert coverage(0.95, 10, negatives) == pytest.approx(logit, abs=0.02)
+    assert coverage(0.95, 10, negatives, "wald") == pytest.approx(wald, abs=0.02)
 
 
 def test_the_default_interval_is_symmetric_in_the_logit():

@@ -179,7 +179,7 @@ def partial_auc(
     -------
     float
     """
-    limits = sensitivity if specificity is None else specificity
+    limits: Any = sensitivity if specificity is None else specificity
     if (specificity is None) == (sensitivity is None) or not hasattr(limits, "__len__") or len(limits) != 2:
         raise ValueError("Give either specificity or sensitivity, as a range (low, high).")
     axis = _native.Axis.sensitivity if specificity is None else _native.Axis.specificity
