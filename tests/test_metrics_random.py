@@ -41,6 +41,35 @@ def test_large_auc_equals_the_rank_sum(shape):
         assert metrics.roc_auc_score(y, scores) == float(reference.auc_by_ranks(y, scores))
 
 
+@pytest.mark.parametrize("order", ["shuffled", "rising", "falling"])
+@pytest.mark.parametrize("distinct", [3, 40, 3000, 9000, 10**6])
+def test_scores_that_start_tied_and_then_vary(order, distinct):
+    rng = np.random.default_rng(distinct)
+    y, scores = rng.random(200_000) < 0.3, np.r_[rng.integers(0, 5, 2000), rng.integers(0, distinct, 198_000)]
+    if order != "shuffled":
+        scores = np.sort(scores) * (1 if order == "rising" else -1)
+    assert metrics.roc_auc_score(y, scores) == float(reference.auc_by_ranks(y, scores))
+    assert_array_equal(
+        metrics.roc_curve(y, scores, drop_intermediate=False)[:2], reference.roc_curve(y, scores)[:2]
+    )
+
+
+@pytest.mark.parametrize("row", [1, 511, 512, 8191, 8192, 8193, 19_999])
+def test_one_row_out_of_order_is_noticed(row):
+    y, scores = np.arange(20_000) % 2 == 1, np.arange(20_000.0)
+    for moved in (row - 1, row - 1.5):
+        scores[row] = moved
+        assert metrics.roc_auc_score(y, scores) == float(reference.auc_by_ranks(y, scores))
+
+
+def test_scores_that_all_collide_in_the_hash_table():
+    rng = np.random.default_rng(0)
+    colliding = np.arange(300, dtype=np.uint64) * np.uint64(pow(0x9E3779B97F4A7C15, -1, 2**64))
+    y, scores = rng.random(100_000) < 0.5, ~rng.choice(colliding, 100_000).view(np.int64)
+    scores[:1000] = scores[0]
+    assert metrics.roc_auc_score(y, scores) == float(reference.auc_by_ranks(y, scores))
+
+
 def test_banded_auc_equals_counting_all_pairs():
     rng = np.random.default_rng(0)
     y, scores = rng.random(40_000) < 0.02, rng.standard_normal(40_000).round(3)

@@ -54,7 +54,7 @@ def library_aucs(y, scores):
     frame = polars and polars.DataFrame({"y": y.astype(np.uint32), "score": scores})
     return {
         "scikit-learn": partial(sklearn.roc_auc_score, y, scores) if len(y) <= 10 * MILLION else None,
-        "scors": scors and partial(scors.roc_auc, flags, scores),
+        "scors": scors and partial(scors.roc_auc, flags, scores.astype(np.result_type(scores, np.float32))),
         "rapidstats": rapidstats and partial(rapidstats.roc_auc, flags, scores),
         "polars-ds": polars_ds and (lambda: frame.select(polars_ds.query_roc_auc("y", "score")).item()),
     }

@@ -3,19 +3,18 @@
 #include <numeric>
 
 #include "hanbetsu/metrics.hpp"
-#include "metrics/steps.hpp"
+#include "metrics/ranking.hpp"
 #include "runtime/refuse.hpp"
 
 namespace hanbetsu {
 namespace {
 
 using namespace metrics;
-using Weight = ByClass<double>;
 
 // The sum of term(flagged before the step, flagged after it).
 template <class Term>
 double sum_over_steps(const Bands& bands, const Term& term) {
-  const std::vector<double> sums = map_steps(bands, [&](const Steps& steps) {
+  const std::vector<double> sums = bands.map_steps([&](const Steps& steps) {
     double sum = 0;
     for (std::size_t i = 1; i <= steps.size; ++i) sum += term(steps.flagged[i - 1], steps.flagged[i]);
     return sum;
@@ -32,7 +31,7 @@ double weighted_auc(const Bands& bands) {
     double over = 0;
   };
   Areas whole;
-  for (const Areas& part : map_steps(bands, [&](const Steps& steps) {
+  for (const Areas& part : bands.map_steps([&](const Steps& steps) {
          Areas areas;
          for (std::size_t i = 1; i <= steps.size; ++i) {
            const double width =
@@ -65,11 +64,11 @@ double clipped_trapezoid(Point from, Point to, Interval range) {
 }  // namespace
 
 double roc_auc(const Scored& data) {
-  return data.weights.empty() ? count_pairs(data).auc() : weighted_auc(Bands(data));
+  return data.weights.empty() ? count_pairs(data).auc() : weighted_auc(find_bands(data));
 }
 
 double average_precision(const Scored& data) {
-  const Bands bands(data);
+  const Bands bands = find_bands(data);
   const double positives = bands.total_weight().positives;
   const double scale = unit_scales(bands.total_weight()).positives;
   const double sum = sum_over_steps(bands, [scale](Weight before, Weight after) {
@@ -83,7 +82,7 @@ PartialAuc partial_auc(const Scored& data, Axis axis, Interval range) {
     refuse("The range of a partial AUC is (", range.low, ", ", range.high,
            "). Give (low, high) with 0 <= low < high <= 1.");
   }
-  const Bands bands(data);
+  const Bands bands = find_bands(data);
   const Weight total = bands.total_weight();
   if (total.negatives == 0 || total.positives == 0) return {undefined, undefined};
 

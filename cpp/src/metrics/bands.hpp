@@ -1,17 +1,19 @@
-// The rows, dealt by score into bands that each fit the cache. Band 0 has the highest scores.
+// The rows, cut by score into bands. Band 0 has the highest scores, and tied rows share a band.
 //
-// Pairs of rows from different bands are settled by the bands' sizes, so every metric is a sum of
-// independent pieces of work, one per band. The caller's scores and labels are read once.
+// Pairs of rows from different bands are settled by the bands' sizes, so every metric is a sum of independent
+// pieces of work, one per band.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
+#include <cstdint>
+#include <memory>
 #include <optional>
-#include <span>
+#include <utility>
 #include <vector>
 
 #include "hanbetsu/metrics.hpp"
 #include "metrics/reading.hpp"
-#include "metrics/splitters.hpp"
 #include "runtime/memory.hpp"
 #include "runtime/parallel.hpp"
 
@@ -23,62 +25,114 @@ struct ByClass {
   T positives = 0;
 
   [[nodiscard]] T both() const { return negatives + positives; }
+  ByClass operator+(const ByClass& other) const {
+    return {negatives + other.negatives, positives + other.positives};
+  }
   ByClass operator-(const ByClass& other) const {
     return {negatives - other.negatives, positives - other.positives};
   }
 };
 
-/// Roughly what one row costs in either stage, in the units of parallel_for.
+using Rows = ByClass<std::size_t>;
+using Weight = ByClass<double>;
+
+/// A band's stretch of the ROC curve. Step i, from 1 to size, flags every row with a key up to keys[i], and
+/// flagged[i] is the weight of those rows. flagged[0] is the weight of the earlier bands. Rows of weight 0
+/// make no step.
+struct Steps {
+  Key* keys;
+  Weight* flagged;
+  std::size_t size = 0;
+};
+
+/// Roughly what ranking one row costs, in the units of parallel_for.
 inline constexpr double work_per_row = 30;
+
+/// What it takes to rank the rows within a band that may hold several keys.
+class BandRanker {
+ public:
+  virtual ~BandRanker() = default;
+
+  /// Twice the wins of the band's positives over its own negatives.
+  [[nodiscard]] virtual std::uint64_t twice_wins(std::size_t band) const = 0;
+  /// Writes the band's steps from index 1, with weights that count from the band's start; returns how many.
+  virtual std::size_t write_steps(std::size_t band, Key* keys, Weight* flagged) const = 0;
+};
 
 class Bands {
  public:
-  /// Takes 8 bytes a row, and 4 more if there are weights or `keep_rows` is set.
-  explicit Bands(const Scored& data, bool keep_rows = false);
+  /// It may be null if every band will have an only key.
+  explicit Bands(std::shared_ptr<const BandRanker> ranker = nullptr) : ranker_(std::move(ranker)) {}
 
-  [[nodiscard]] std::size_t size() const { return splitters_.bands(); }
-  [[nodiscard]] std::optional<Key> only_key(std::size_t band) const { return splitters_.only_key(band); }
-  [[nodiscard]] std::span<const double> weights() const { return weights_; }
+  [[nodiscard]] std::size_t size() const { return bands_.size() - 1; }
+  /// The key of all the band's rows, if they are known to share one.
+  [[nodiscard]] std::optional<Key> only_key(std::size_t band) const { return bands_[band].only_key; }
+  [[nodiscard]] Rows rows_before(std::size_t band) const { return bands_[band].rows_before; }
+  [[nodiscard]] Rows rows_in(std::size_t band) const { return rows_before(band + 1) - rows_before(band); }
+  [[nodiscard]] Rows total_rows() const { return bands_.back().rows_before; }
+  [[nodiscard]] Weight total_weight() const { return bands_.back().weight_before; }
 
-  /// Over the bands before `band`, which may be size().
-  [[nodiscard]] ByClass<std::size_t> rows_before(std::size_t band) const { return rows_before_[band]; }
-  [[nodiscard]] ByClass<double> weight_before(std::size_t band) const { return weight_before_[band]; }
-  [[nodiscard]] ByClass<std::size_t> rows_in(std::size_t band) const {
-    return rows_before_[band + 1] - rows_before_[band];
+  [[nodiscard]] PairCount count_pairs() const;
+
+  /// How many values each array of the band's steps needs room for.
+  [[nodiscard]] std::size_t room_for_steps(std::size_t band) const {
+    return 1 + (only_key(band) ? 1 : rows_in(band).both());
   }
-  [[nodiscard]] ByClass<std::size_t> total_rows() const { return rows_before_.back(); }
-  [[nodiscard]] ByClass<double> total_weight() const { return weight_before_.back(); }
+  /// Fills the arrays and sets the size.
+  void find_steps(std::size_t band, Steps& steps) const;
 
-  /// Both give the band's negatives and then its positives.
-  void copy_keys(std::size_t band, Key* keys) const;
-  void copy_rows(std::size_t band, Row* rows) const;
+  /// Calls body(band) for every band, in parallel.
+  template <class Body>
+  void for_each(const Body& body) const {
+    const std::size_t block = std::max<std::size_t>(1, size() * rows_per_task / rows_to_rank_);
+    parallel_blocks(size(), block,
+                    work_per_row * static_cast<double>(rows_to_rank_) / static_cast<double>(size()),
+                    [&](Range bands) {
+                      for (std::size_t band = bands.begin; band < bands.end; ++band) body(band);
+                    });
+  }
 
-  /// body(band) for every band, in order, computed in parallel.
+  /// body(band) for every band, in order.
   template <class Body>
   auto map(const Body& body) const {
     std::vector<decltype(body(0))> results(size());
-    parallel_for(size(), work_per_row * static_cast<double>(keys_.size()),
-                 [&](std::size_t band) { results[band] = body(band); });
+    for_each([&](std::size_t band) { results[band] = body(band); });
     return results;
   }
 
- private:
-  [[nodiscard]] std::size_t bins() const { return 2 * size(); }
-  unsigned deal(const Scored& data, Range block, double* bin_weights);
-  void add_up(std::span<const double> bin_weights);
-  template <class T>
-  void copy(const Buffer<T>& from, std::size_t band, T* to) const;
+  /// Returns body(the band's steps).
+  template <class Body>
+  auto with_steps(std::size_t band, const Body& body) const {
+    const Scratch<Key> keys(room_for_steps(band));
+    const Scratch<Weight> flagged(room_for_steps(band));
+    Steps steps{keys.data(), flagged.data()};
+    find_steps(band, steps);
+    return body(steps);
+  }
 
-  Splitters splitters_;
-  std::span<const double> weights_;
-  std::size_t block_rows_;
-  std::size_t blocks_;
-  // Each block of the caller's rows is ordered by bin within its own stretch of these two.
-  Buffer<Key> keys_;
-  Buffer<Row> rows_;
-  Buffer<Row> starts_;  // For each block, where each bin starts and where the last ends.
-  std::vector<ByClass<std::size_t>> rows_before_;
-  std::vector<ByClass<double>> weight_before_;
+  template <class Body>
+  auto map_steps(const Body& body) const {
+    return map([&](std::size_t band) { return with_steps(band, body); });
+  }
+
+  /// Adds a band after the others. Without a weight, each row weighs 1.
+  void append(Rows rows, std::optional<Weight> weight, std::optional<Key> only_key);
+
+ private:
+  static constexpr std::size_t rows_per_task = 2048;
+
+  struct Band {
+    Rows rows_before;
+    Weight weight_before;
+    std::optional<Key> only_key;
+  };
+  std::shared_ptr<const BandRanker> ranker_;
+  std::vector<Band> bands_{1};  // With one more, which holds the totals.
+  std::size_t rows_to_rank_ = 1;
 };
+
+/// Powers of two that bring each class's total weight near 1. Products of scaled weights are as exact as
+/// those of the weights, and neither overflow nor vanish.
+Weight unit_scales(Weight total);
 
 }  // namespace hanbetsu::metrics

@@ -6,7 +6,6 @@
 #include <numeric>
 
 #include "metrics/random.hpp"
-#include "metrics/steps.hpp"
 #include "runtime/interrupt.hpp"
 
 namespace hanbetsu::metrics {
@@ -22,11 +21,11 @@ struct Rivals {
 
 Buffer<Rivals> rivals_of_negatives(const Bands& bands) {
   Buffer<Rivals> rivals(bands.total_rows().negatives);
-  parallel_for(bands.size(), work_per_row * bands.total_weight().both(), [&](std::size_t band) {
-    with_steps(bands, band, [&](const Steps& steps) {
+  bands.for_each([&](std::size_t band) {
+    bands.with_steps(band, [&](const Steps& steps) {
       for (std::size_t i = 1; i <= steps.size; ++i) {
-        const ByClass<double> before = steps.flagged[i - 1];
-        const ByClass<double> after = steps.flagged[i];
+        const Weight before = steps.flagged[i - 1];
+        const Weight after = steps.flagged[i];
         std::fill(rivals.data() + static_cast<Row>(before.negatives),
                   rivals.data() + static_cast<Row>(after.negatives),
                   Rivals{static_cast<Row>(before.positives), static_cast<Row>(after.positives)});
@@ -62,7 +61,7 @@ double resampled_auc(const Buffer<Rivals>& rivals, std::size_t positives, Random
 
 std::vector<double> resampled_aucs(const Bands& bands, std::size_t resamples, std::uint64_t seed) {
   const Buffer<Rivals> rivals = rivals_of_negatives(bands);
-  const ByClass<std::size_t> rows = bands.total_rows();
+  const Rows rows = bands.total_rows();
   std::vector<double> aucs(resamples);
   const std::size_t block = divide_up(draws_between_checks / 16, rows.both());
   parallel_blocks(resamples, block, work_per_row * static_cast<double>(rows.both()), [&](Range range) {

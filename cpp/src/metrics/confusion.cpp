@@ -18,7 +18,7 @@ namespace {
 using namespace metrics;
 
 // Few enough for 16-bit sums, and for the first-level cache.
-constexpr std::size_t chunk_rows = 4096;
+constexpr std::size_t summed_rows = 4096;
 constexpr std::size_t block_rows = 1 << 16;
 // A block has a matrix of its own, so it takes at least this many rows per cell.
 constexpr std::size_t rows_per_cell = 16;
@@ -75,11 +75,11 @@ std::optional<Outcomes> count_outcomes(const Column& truth, const Column& predic
   std::atomic<std::size_t> hits = 0;
   std::atomic<bool> binary = true;
   parallel_blocks(truth.size, block_rows, work_per_row / 2, [&](Range rows) {
-    std::array<std::uint8_t, chunk_rows> is_positive;
-    std::array<std::uint8_t, chunk_rows> is_flagged;
+    std::array<std::uint8_t, summed_rows> is_positive;
+    std::array<std::uint8_t, summed_rows> is_flagged;
     std::array<std::size_t, 3> totals{};
-    for (std::size_t first = rows.begin; first < rows.end && binary; first += chunk_rows) {
-      const Range chunk{first, std::min(rows.end, first + chunk_rows)};
+    for (std::size_t first = rows.begin; first < rows.end && binary; first += summed_rows) {
+      const Range chunk{first, std::min(rows.end, first + summed_rows)};
       const unsigned seen = read_flags(truth, 1, chunk, is_positive.data()) |
                             read_flags(predicted, 1, chunk, is_flagged.data());
       if ((seen & (seen_minus_one | seen_other)) != 0) binary = false;

@@ -3,21 +3,21 @@
 // How many points a band yields is known only once it is ranked. So bands are taken a few at a time: ranked
 // and thinned in parallel, joined in order, and then written to their places in parallel.
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include "hanbetsu/metrics.hpp"
 #include "hanbetsu/runtime.hpp"
-#include "metrics/steps.hpp"
+#include "metrics/ranking.hpp"
 #include "runtime/refuse.hpp"
 
 namespace hanbetsu {
 namespace {
 
 using namespace metrics;
-using Weight = ByClass<double>;
 
 // Enough to keep every thread busy, and few enough for their steps to stay in the last-level cache.
-constexpr std::size_t bands_per_thread = 4;
+constexpr std::size_t steps_per_thread = 1 << 16;
 
 // A kind of curve says where a point lies, and whether it is needless given the steps into and out of it.
 struct Roc {
@@ -27,8 +27,7 @@ struct Roc {
   [[nodiscard]] double y(Weight flagged) const { return flagged.positives / total.positives; }
   [[nodiscard]] double first_y() const { return y({}); }
   static bool needless(Weight in, Weight out) {
-    return static_cast<bool>(static_cast<int>(in.negatives == out.negatives) &
-                             static_cast<int>(in.positives == out.positives));
+    return std::abs(in.negatives - out.negatives) + std::abs(in.positives - out.positives) <= 0;
   }
 };
 
@@ -38,7 +37,7 @@ struct PrecisionRecall {
   [[nodiscard]] double x(Weight flagged) const { return flagged.positives / total.positives; }
   static double y(Weight flagged) { return flagged.positives / flagged.both(); }
   static double first_y() { return 1; }
-  static bool needless(Weight in, Weight out) { return in.positives + out.positives == 0; }
+  static bool needless(Weight in, Weight out) { return in.positives + out.positives <= 0; }
 };
 
 // One band's part of the curve.
@@ -53,13 +52,14 @@ template <class Kind>
 class CurveWriter {
  public:
   CurveWriter(const Scored& data, const CurveBuffers& out, bool thin)
-      : bands_(data), kind_{bands_.total_weight()}, element_(data.scores.element), out_(out), thin_(thin) {}
+      : bands_(find_bands(data)),
+        kind_{bands_.total_weight()},
+        element_(data.scores.element),
+        out_(out),
+        thin_(thin) {}
 
   std::size_t write() {
-    const std::size_t wave = bands_per_thread * static_cast<std::size_t>(get_num_threads());
-    for (std::size_t first = 0; first < bands_.size(); first += wave) {
-      write_wave({first, std::min(first + wave, bands_.size())});
-    }
+    for (std::size_t band = 0; band < bands_.size();) band = write_wave(band);
     constexpr double infinity = std::numeric_limits<double>::infinity();
     out_.x[0] = kind_.x({});
     out_.y[0] = kind_.first_y();
@@ -68,22 +68,25 @@ class CurveWriter {
   }
 
  private:
-  void write_wave(Range wave) {
+  // Returns the first band of the next wave.
+  std::size_t write_wave(std::size_t first) {
+    const std::size_t enough = steps_per_thread * static_cast<std::size_t>(get_num_threads());
     std::vector<std::size_t> room{0};
-    for (std::size_t band = wave.begin; band < wave.end; ++band) {
-      room.push_back(room.back() + room_for_steps(bands_, band));
-    }
+    Range wave{first, first};
+    while (wave.end < bands_.size() && room.back() < enough)
+      room.push_back(room.back() + bands_.room_for_steps(wave.end++));
     const Scratch<Key> keys(room.back());
     const Scratch<Weight> flagged(room.back());
     const double work = work_per_row * static_cast<double>(room.back());
     std::vector<Piece> pieces(wave.size());
     parallel_for(wave.size(), work, [&](std::size_t i) {
       pieces[i].steps = {&keys[room[i]], &flagged[room[i]]};
-      find_steps(bands_, wave.begin + i, pieces[i].steps);
+      bands_.find_steps(wave.begin + i, pieces[i].steps);
       if (thin_ && pieces[i].steps.size > 0) thin(pieces[i]);
     });
     join(pieces);
     parallel_for(wave.size(), work, [&](std::size_t i) { write_piece(pieces[i]); });
+    return wave.end;
   }
 
   // Keeps the last point, which join() decides on, and the first point of the whole curve.

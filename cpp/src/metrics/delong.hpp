@@ -7,11 +7,11 @@
 #pragma once
 
 #include "hanbetsu/metrics.hpp"
-#include "metrics/bands.hpp"
+#include "metrics/dealt.hpp"
 
 namespace hanbetsu::metrics {
 
 /// NaN unless both classes have two rows or more.
-double delong_variance(const Bands& bands, const PairCount& pairs);
+double delong_variance(const Deal& dealt, const PairCount& pairs);
 
 }  // namespace hanbetsu::metrics

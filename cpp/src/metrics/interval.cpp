@@ -7,7 +7,6 @@
 #include "metrics/bootstrap.hpp"
 #include "metrics/delong.hpp"
 #include "metrics/normal.hpp"
-#include "metrics/pairs.hpp"
 
 namespace hanbetsu {
 namespace {
@@ -61,10 +60,11 @@ AucInterval auc_interval(const Scored& data, const IntervalOptions& options) {
   if (options.n_resamples < 2 || options.n_resamples > most_resamples) {
     refuse("n_resamples must be from 2 to ", most_resamples, ". 2000 is usual.");
   }
-  const Bands bands(data);
-  const PairCount pairs = metrics::count_pairs(bands);
+  check_scored(data);
+  const Deal dealt = deal(data);
+  const PairCount pairs = dealt.bands.count_pairs();
   const double auc = pairs.auc();
-  const double variance = delong_variance(bands, pairs);
+  const double variance = delong_variance(dealt, pairs);
   if (std::isnan(variance)) return {auc, undefined, undefined, undefined};
 
   const double margin = z * std::sqrt(variance);
@@ -72,7 +72,8 @@ AucInterval auc_interval(const Scored& data, const IntervalOptions& options) {
     return {auc, variance, std::max(auc - margin, 0.0), std::min(auc + margin, 1.0)};
   }
   if (options.method == IntervalMethod::bootstrap && variance > 0) {
-    return percentile_interval(auc, resampled_aucs(bands, options.n_resamples, options.seed), options.level);
+    return percentile_interval(auc, resampled_aucs(dealt.bands, options.n_resamples, options.seed),
+                               options.level);
   }
   const Interval interval = variance > 0 && auc < 1 ? logit_interval(auc, margin) : model_interval(pairs, z);
   return {auc, variance, interval.low, interval.high};

@@ -12,8 +12,6 @@ namespace {
 
 using namespace metrics;
 
-constexpr std::size_t chunk_rows = 1024;
-
 // The rows in order of class: row i goes to positions[i], and class k starts at starts[k].
 struct ClassOrder {
   Buffer<Row> positions;

@@ -28,14 +28,6 @@ std::uint64_t distance(Key from, Key to) {
   return static_cast<std::uint64_t>(to) - static_cast<std::uint64_t>(from);
 }
 
-Grid lay_out(Extent extent, std::size_t most_cells) {
-  if (distance(extent.lowest, extent.highest) < most_cells) extent.gap = 0;
-  const auto closed_up = [&](Key key) { return key - std::clamp(key, -extent.gap, extent.gap); };
-  const std::uint64_t span = distance(closed_up(extent.lowest), closed_up(extent.highest));
-  const auto shift = static_cast<unsigned>(std::bit_width(span / most_cells));
-  return {extent, shift, (span >> shift) + 1, nullptr, nullptr};
-}
-
 // On entry places[i] is the cell of each deferred probe i.
 void place_deferred(const Grid& grid, const Key* probes, std::span<const Count> deferred, Count* places) {
   // Crowded cells start more than `crowd` keys apart, which gives each a small number of its own.
@@ -67,7 +59,21 @@ void place_deferred(const Grid& grid, const Key* probes, std::span<const Count> 
   }
 }
 
+std::uint64_t sum_of_places(std::span<const Key> keys, std::span<const Key> probes) {
+  const Scratch<Count> places(probes.size());
+  place(keys, probes, places.data());
+  return std::accumulate(places.data(), places.data() + probes.size(), std::uint64_t{0});
+}
+
 }  // namespace
+
+Grid lay_out(Extent extent, std::size_t most_cells) {
+  if (distance(extent.lowest, extent.highest) < most_cells) extent.gap = 0;
+  const auto closed_up = [&](Key key) { return key - std::clamp(key, -extent.gap, extent.gap); };
+  const std::uint64_t span = distance(closed_up(extent.lowest), closed_up(extent.highest));
+  const auto shift = static_cast<unsigned>(std::bit_width(span / most_cells));
+  return {extent, shift, (span >> shift) + 1, nullptr, nullptr};
+}
 
 void place(std::span<const Key> keys, std::span<const Key> probes, Count* places) {
   const PlaceTiles& tile = tiles<PlaceTiles>();
@@ -103,6 +109,12 @@ void place(std::span<const Key> keys, std::span<const Key> probes, Count* places
   tile.cells_of(grid, probes.data(), probes.size(), places);
   const std::size_t deferred = tile.look_up(grid, probes.data(), probes.size(), places, indices.data());
   if (deferred > 0) place_deferred(grid, probes.data(), {indices.data(), deferred}, places);
+}
+
+// The smaller class makes the grid, which costs more per row than probing it.
+std::uint64_t count_twice_wins(std::span<const Key> negatives, std::span<const Key> positives) {
+  if (positives.size() <= negatives.size()) return sum_of_places(positives, negatives);
+  return 2 * positives.size() * negatives.size() - sum_of_places(negatives, positives);
 }
 
 }  // namespace hanbetsu::metrics

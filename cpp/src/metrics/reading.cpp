@@ -16,17 +16,15 @@ namespace {
 
 // A table of this many squared takes 5 GB.
 constexpr std::size_t most_classes = 25'000;
-// Strided values are packed this many at a time, so that they stay in the first-level cache.
-constexpr std::size_t packed_values = 512;
 
 // Calls body(values, offset, size) for contiguous stretches that cover `rows`.
 template <class Body>
 void for_each_stretch(const Column& column, Range rows, const Body& body) {
   with_element(column.element, column.data, [&]<class T>(const T* data) {
     if (column.stride == 1) return body(data + rows.begin, 0, rows.size());
-    std::array<T, packed_values> packed;
-    for (std::size_t offset = 0; offset < rows.size(); offset += packed_values) {
-      const std::size_t size = std::min(packed_values, rows.size() - offset);
+    std::array<T, chunk_rows> packed;
+    for (std::size_t offset = 0; offset < rows.size(); offset += chunk_rows) {
+      const std::size_t size = std::min(chunk_rows, rows.size() - offset);
       for (std::size_t i = 0; i < size; ++i) {
         packed[i] = data[static_cast<std::ptrdiff_t>(rows.begin + offset + i) * column.stride];
       }

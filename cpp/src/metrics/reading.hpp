@@ -16,6 +16,9 @@ namespace hanbetsu::metrics {
 using Row = std::uint32_t;
 inline constexpr std::size_t most_rows = std::numeric_limits<Row>::max();
 
+/// Rows are read this many at a time, so that they stay in the first-level cache.
+inline constexpr std::size_t chunk_rows = 512;
+
 inline constexpr double undefined = std::numeric_limits<double>::quiet_NaN();
 
 /// Refuses labels and `values` that are empty, too many, or of different lengths.
@@ -43,6 +46,12 @@ inline std::size_t checked_class(std::int32_t code, std::size_t n_classes, std::
 
 /// Refuses NaN by row.
 void read_keys(const Column& scores, Range rows, Key* keys);
+
+inline Key read_key(const Column& scores, std::size_t row) {
+  Key key = 0;
+  read_keys(scores, {row, row + 1}, &key);
+  return key;
+}
 
 /// flags[i] is 1 where the label is `positive`, else 0. Returns SeenLabel bits.
 unsigned read_flags(const Column& labels, std::int64_t positive, Range rows, std::uint8_t* flags);

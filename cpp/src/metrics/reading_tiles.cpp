@@ -69,11 +69,32 @@ unsigned flags_of_any(const void* labels, Element element, std::size_t size, std
                       [&](const auto* data) { return flags_of(data, size, positive, flags); });
 }
 
+ChunkOrder order_of(const Key* keys, std::size_t size) {
+  std::size_t rises = 0;
+  std::size_t falls = 0;
+  for (std::size_t i = 1; i < size; ++i) {
+    rises += keys[i] > keys[i - 1] ? 1 : 0;
+    falls += keys[i] < keys[i - 1] ? 1 : 0;
+  }
+  return {rises > 0, falls > 0, rises + falls + 1 < size};
+}
+
+ChunkSums sums_of(const std::uint8_t* flags, std::size_t size) {
+  std::uint16_t positives = 0;
+  std::uint32_t rows_after_positives = 0;
+  auto rows_after = static_cast<std::uint16_t>(size);
+  for (std::size_t i = 0; i < size; ++i) {
+    positives += flags[i];
+    rows_after_positives += static_cast<std::uint16_t>(--rows_after * flags[i]);
+  }
+  return {positives, rows_after_positives};
+}
+
 }  // namespace
 
 template <>
 const ReadingTiles& tiles_for<ReadingTiles, ThisIsa>() {
-  static constexpr ReadingTiles table{keys_of_any, flags_of_any};
+  static constexpr ReadingTiles table{keys_of_any, flags_of_any, order_of, sums_of};
   return table;
 }
 

@@ -4,14 +4,13 @@
 #include <utility>
 
 #include "hanbetsu/metrics.hpp"
-#include "metrics/steps.hpp"
+#include "metrics/ranking.hpp"
 #include "runtime/refuse.hpp"
 
 namespace hanbetsu {
 namespace {
 
 using namespace metrics;
-using Weight = ByClass<double>;
 using Merit = std::pair<double, double>;  // Higher is better. The second breaks ties.
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
@@ -93,7 +92,7 @@ double value_above(Key key, Element element) {
 
 Threshold best_threshold(const Scored& data, const ThresholdGoal& goal) {
   check_goal(goal);
-  const Bands bands(data);
+  const Bands bands = find_bands(data);
   const Weight total = bands.total_weight();
   if (total.negatives == 0 || total.positives == 0) return {undefined, undefined, undefined};
 
@@ -101,7 +100,7 @@ Threshold best_threshold(const Scored& data, const ThresholdGoal& goal) {
   Candidate best;
   Key first_key = best.first_key;
   for (const Candidate& candidate :
-       map_steps(bands, [&](const Steps& steps) { return best_step(judge, steps); })) {
+       bands.map_steps([&](const Steps& steps) { return best_step(judge, steps); })) {
     if (candidate.merit > best.merit) best = candidate;
     first_key = std::min(first_key, candidate.first_key);
   }
