@@ -11,6 +11,7 @@ void register_runtime(py::module_& module);
 void register_table(py::module_& module);
 void register_labels(py::module_& module);
 void register_model(py::module_& module);
+void register_svm(py::module_& parent);
 void register_metrics(py::module_& parent);
 
 }  // namespace hanbetsu::bindings

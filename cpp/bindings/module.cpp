@@ -10,5 +10,6 @@ PYBIND11_MODULE(_core, module) {
   register_table(module);
   register_labels(module);
   register_model(module);
+  register_svm(module);
   register_metrics(module);
 }

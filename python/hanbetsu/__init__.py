@@ -4,9 +4,10 @@ import importlib
 
 from ._base import load
 from ._core import build_info, get_num_threads, set_num_threads
+from ._svm import SVC, SVCCV
 from ._threadpoolctl import announce_threads as _announce_threads
 
-__all__ = ["build_info", "get_num_threads", "load", "set_num_threads"]
+__all__ = ["SVC", "SVCCV", "build_info", "get_num_threads", "load", "set_num_threads"]
 
 _announce_threads()
 

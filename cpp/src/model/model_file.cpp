@@ -6,6 +6,7 @@
 #include "model/disk.hpp"
 #include "model/scorer.hpp"
 #include "runtime/refuse.hpp"
+#include "svm/file.hpp"
 
 namespace hanbetsu {
 namespace {
@@ -13,9 +14,7 @@ namespace {
 std::shared_ptr<const Scorer> read_scorer(const ArchiveReader& archive) {
   constexpr auto last_kind = static_cast<std::int64_t>(ModelKind::support_vector_machine);
   const auto kind = static_cast<ModelKind>(archive.integer("model.kind", 0, last_kind));
-  if (kind == ModelKind::support_vector_machine) {
-    refuse("This build cannot read support vector machines.");
-  }
+  if (kind == ModelKind::support_vector_machine) return read_svm(archive);
 
   refuse("This build cannot read discriminant models.");
 }

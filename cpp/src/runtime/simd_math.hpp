@@ -8,35 +8,66 @@ inline namespace HANBETSU_ISA {
 
 inline constexpr double log2_e = 1.4426950408889634;
 
-template <class V, std::size_t Terms>
-inline V polynomial(V x, const Lane<V> (&highest_first)[Terms]) {
-  V sum = broadcast(highest_first[0]);
+// Chebyshev fits of 2^f on [-1/2, 1/2], highest power first.
+inline constexpr double exp2_double_terms[] = {
+    4.4549605981865186e-10, 7.072585949269223e-09, 1.0178062445845774e-07, 1.321544258792169e-06,
+    1.525273382983612e-05,  0.0001540353044173605, 0.0013333558146416936,  0.009618129107606888,
+    0.0555041086648216,     0.24022650695910097,   0.6931471805599453,     1.0};
+inline constexpr float exp2_float_terms[] = {0.00015453163F, 0.0013390863F, 0.009618083F, 0.05550357F,
+                                             0.2402265F,     0.6931472F,    1.0F};
+
+/// Replaces each x by a polynomial of it. The vectors advance in step, which hides the latency of the chain.
+template <class V, std::size_t Count, std::size_t Terms>
+[[gnu::always_inline]] inline void polynomial(V (&x)[Count], const Lane<V> (&highest_first)[Terms]) {
+  V sum[Count];
 #pragma GCC unroll 16
-  for (std::size_t i = 1; i < Terms; ++i) sum = fma(sum, x, broadcast(highest_first[i]));
-  return sum;
+  for (std::size_t v = 0; v < Count; ++v) sum[v] = broadcast(highest_first[0]);
+#pragma GCC unroll 16
+  for (std::size_t term = 1; term < Terms; ++term) {
+#pragma GCC unroll 16
+    for (std::size_t v = 0; v < Count; ++v) sum[v] = fma(sum[v], x[v], broadcast(highest_first[term]));
+  }
+#pragma GCC unroll 16
+  for (std::size_t v = 0; v < Count; ++v) x[v] = sum[v];
 }
 
-/// 2^x to about one unit in the last place, and exactly 1 at 0. The result must be a normal number.
-template <class V>
-inline V exp2_in_range(V x) {
+template <class V, std::size_t Terms>
+inline V polynomial(V x, const Lane<V> (&highest_first)[Terms]) {
+  V one[] = {x};
+  polynomial(one, highest_first);
+  return one[0];
+}
+
+/// Replaces each x by 2^x, to about one unit in the last place and exactly 1 at 0. It must be a normal
+/// number.
+template <class V, std::size_t Count>
+[[gnu::always_inline]] inline void exp2_in_range(V (&x)[Count]) {
   using T = Lane<V>;
   using Unsigned = Vec<std::make_unsigned_t<Bits<T>>>;
   constexpr int mantissa_bits = sizeof(T) == 8 ? 52 : 23;
   // Adding this rounds x to an integer, and leaves that integer in the lowest bits.
   constexpr T rounder = T{1.5} * static_cast<T>(std::uint64_t{1} << mantissa_bits);
-  const V rounded = x + rounder;
-  const V fraction = x - (rounded - rounder);
-  V power;  // Chebyshev fits of (2^f - 1) / f on [-1/2, 1/2].
-  if constexpr (sizeof(T) == 8) {
-    power = polynomial(
-        fraction, {4.4549605981865186e-10, 7.072585949269223e-09, 1.0178062445845774e-07,
-                   1.321544258792169e-06, 1.525273382983612e-05, 0.0001540353044173605, 0.0013333558146416936,
-                   0.009618129107606888, 0.0555041086648216, 0.24022650695910097, 0.6931471805599453, 1.0});
-  } else {
-    power = polynomial(
-        fraction, {0.00015453163F, 0.0013390863F, 0.009618083F, 0.05550357F, 0.2402265F, 0.6931472F, 1.0F});
+  Unsigned exponent[Count];
+#pragma GCC unroll 16
+  for (std::size_t v = 0; v < Count; ++v) {
+    const V rounded = x[v] + rounder;
+    exponent[v] = (Unsigned)rounded << mantissa_bits;
+    x[v] -= rounded - rounder;
   }
-  return (V)((Unsigned)power + ((Unsigned)rounded << mantissa_bits));
+  if constexpr (sizeof(T) == 8) {
+    polynomial(x, exp2_double_terms);
+  } else {
+    polynomial(x, exp2_float_terms);
+  }
+#pragma GCC unroll 16
+  for (std::size_t v = 0; v < Count; ++v) x[v] = (V)((Unsigned)x[v] + exponent[v]);
+}
+
+template <class V>
+inline V exp2_in_range(V x) {
+  V one[] = {x};
+  exp2_in_range(one);
+  return one[0];
 }
 
 /// e^x for x <= 0, minus infinity included; 0 where the result would be subnormal.

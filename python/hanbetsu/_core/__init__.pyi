@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import metrics as metrics
+from . import svm as svm
 
 def set_num_threads(count: int) -> None: ...
 def get_num_threads() -> int: ...

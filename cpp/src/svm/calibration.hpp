@@ -1,0 +1,22 @@
+// Probabilities for each pair of classes, from scores that the pair's machine gives rows it has not seen.
+#pragma once
+
+#include <vector>
+
+#include "hanbetsu/svm.hpp"
+#include "svm/trainer.hpp"
+
+namespace hanbetsu::svm {
+
+/// Log-odds = slope x decision value + offset, with the slope never negative.
+struct Calibration {
+  double slope = 0;
+  double offset = 0;
+};
+
+/// Refuses a sample with a class too small to hold any of it out.
+void check_calibration(const Sample& sample, const Schema& schema);
+
+std::vector<Calibration> calibrate(const Trainer& trainer, const Kernels& kernels, const SvmOptions& options);
+
+}  // namespace hanbetsu::svm

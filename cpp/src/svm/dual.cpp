@@ -1,0 +1,85 @@
+#include "svm/dual.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace hanbetsu::svm {
+
+std::vector<Index> all_indices(std::size_t count) {
+  std::vector<Index> indices(count);
+  std::iota(indices.begin(), indices.end(), Index{0});
+  return indices;
+}
+
+std::vector<Index> DualProblem::points_of(Indices variables) const {
+  std::vector<Index> selected(variables.size());
+  std::ranges::transform(variables, selected.begin(), [&](Index variable) { return points[variable]; });
+  return selected;
+}
+
+Dual::Dual(const DualProblem& problem, double c)
+    : problem_(problem), c_(c), beta_(problem.size()), states_(problem.size()) {
+  for (std::size_t i = 0; i < size(); ++i) {
+    residual(i) = problem.sign(i);
+    set_beta(i, 0);
+  }
+}
+
+void Dual::set_beta(std::size_t i, double value) {
+  constexpr float barred = std::numeric_limits<float>::infinity();
+  beta_[i] = value;
+  states_[i].cannot_rise = value < upper(i) ? 0 : barred;
+  states_[i].cannot_fall = value > lower(i) ? 0 : barred;
+}
+
+// Scaling keeps beta feasible, keeps bounded variables on their bounds, and gives the new residuals for free.
+// But once few variables are bounded, the optimum hardly moves with C and is best left where it is.
+double Dual::raise_penalty(double c) {
+  std::vector<bool> bounded(size());
+  std::size_t free = 0;
+  for (std::size_t i = 0; i < size(); ++i) {
+    bounded[i] = beta_[i] != 0 && !is_free(i);
+    free += static_cast<std::size_t>(is_free(i));
+  }
+  const bool scale = static_cast<std::size_t>(std::count(bounded.begin(), bounded.end(), true)) > free;
+  const double factor = scale ? c / c_ : 1;
+  c_ = c;
+  for (std::size_t i = 0; i < size(); ++i) {
+    residual(i) = problem_.sign(i) - factor * (problem_.sign(i) - residual(i));
+    set_beta(i,
+             scale && bounded[i] ? lower(i) + upper(i) : std::clamp(factor * beta_[i], lower(i), upper(i)));
+  }
+  return factor;
+}
+
+Extremes Dual::extremes(Indices variables) const {
+  Extremes found;
+  for (const Index i : variables) {
+    found.top = std::max(found.top, rising(i));
+    found.bottom = std::min(found.bottom, falling(i));
+    found.free += static_cast<std::size_t>(is_free(i));
+  }
+  return found;
+}
+
+Terms Dual::support() const {
+  Terms terms;
+  for (Index i = 0; i < size(); ++i) terms.add(i, beta_[i]);
+  return terms;
+}
+
+double Dual::intercept(const Extremes& extremes) const {
+  if (extremes.free == 0) return (extremes.top + extremes.bottom) / 2;  // Any value between them will do.
+  double sum = 0;
+  for (std::size_t i = 0; i < size(); ++i) sum += is_free(i) ? residual(i) : 0;
+  return sum / static_cast<double>(extremes.free);
+}
+
+double Dual::squared_norm() const {
+  double sum = 0;
+  for (std::size_t i = 0; i < size(); ++i) sum += beta_[i] * (problem_.sign(i) - residual(i));
+  return sum;
+}
+
+}  // namespace hanbetsu::svm

@@ -1,0 +1,153 @@
+#include "svm/feature_space.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "runtime/parallel.hpp"
+#include "runtime/refuse.hpp"
+
+namespace hanbetsu::svm {
+namespace {
+
+// Squares of anything between these stay well inside float64.
+constexpr double largest_spread = 1e140;
+constexpr double smallest_spread = 1e-140;
+// Centring on the mean fills in every zero, which is refused for sparse rows wider than this.
+constexpr std::size_t most_filled_features = 4096;
+
+std::vector<Row<double>> some_of(std::span<const Row<double>> rows) {
+  constexpr std::size_t count = 31;
+  std::vector<Row<double>> some(std::min(count, rows.size()));
+  for (std::size_t i = 0; i < some.size(); ++i) some[i] = rows[i * rows.size() / some.size()];
+  return some;
+}
+
+std::vector<double> medians(std::span<const Row<double>> rows, std::size_t n_features) {
+  std::vector<double> centre(n_features);
+  std::vector<std::uint8_t> nonzeros(n_features);
+  for (const Row<double>& row : rows) {
+    for (std::size_t k = 0; k < row.size; ++k)
+      nonzeros[row.feature(k)] += static_cast<std::uint8_t>(row.values[k] != 0);
+  }
+  std::vector<double> column(rows.size());
+  for (Index feature = 0; feature < n_features; ++feature) {
+    if (std::size_t{2} * nonzeros[feature] <= rows.size()) continue;
+    std::ranges::transform(rows, column.begin(), [feature](const Row<double>& row) {
+      if (row.features == nullptr) return row.values[feature];
+      const Index* found = std::lower_bound(row.features, row.features + row.size, feature);
+      return found != row.features + row.size && *found == feature ? row.values[found - row.features] : 0;
+    });
+    const auto middle = column.begin() + std::ssize(column) / 2;
+    std::ranges::nth_element(column, middle);
+    centre[feature] = *middle + 0.0;
+  }
+  return centre;
+}
+
+struct Moments {
+  std::vector<double> mean;
+  std::vector<double> variance;
+  std::vector<double> reach;  // The largest magnitude.
+
+  explicit Moments(std::size_t n_features) : mean(n_features), variance(n_features), reach(n_features) {}
+
+  void add(std::size_t feature, double value, double share) {
+    mean[feature] += share * value;
+    variance[feature] += share * value * value;
+    reach[feature] = std::max(reach[feature], std::abs(value));
+  }
+};
+
+// One pass is enough, as the points are already centred.
+Moments moments_of(const Points<double>& points, std::span<const double> weights) {
+  const std::size_t count = points.rows.size();
+  const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+  const double values = mean_size<double>(points.rows) * static_cast<double>(count);
+  const auto n_parts =
+      std::clamp<std::size_t>(static_cast<std::size_t>(values) / (64 * points.n_features + 16384), 1, 8);
+  std::vector<Moments> parts(n_parts, Moments(0));
+  parallel_for(n_parts, 24 * values, [&](std::size_t part) {
+    Moments sums(points.n_features);
+    for (std::size_t i = part * count / n_parts; i < (part + 1) * count / n_parts; ++i) {
+      const Row<double> row = points.rows[i];
+      const double share = weights[i] / total;
+      if (row.features == nullptr) {
+        for (std::size_t k = 0; k < row.size; ++k) sums.add(k, row.values[k], share);
+      } else {
+        for (std::size_t k = 0; k < row.size; ++k) sums.add(row.features[k], row.values[k], share);
+      }
+    }
+    parts[part] = std::move(sums);
+  });
+  Moments& all = parts[0];
+  for (std::size_t j = 0; j < points.n_features; ++j) {
+    for (std::size_t part = 1; part < n_parts; ++part) {
+      all.mean[j] += parts[part].mean[j];
+      all.variance[j] += parts[part].variance[j];
+      all.reach[j] = std::max(all.reach[j], parts[part].reach[j]);
+    }
+    all.variance[j] = std::max(0.0, all.variance[j] - all.mean[j] * all.mean[j]);
+  }
+  return std::move(all);
+}
+
+void check_reach(const std::vector<double>& reach, bool each) {
+  const auto widest = static_cast<std::size_t>(std::ranges::max_element(reach) - reach.begin());
+  for (std::size_t j = 0; j < reach.size(); ++j) {
+    if ((each || j == widest) && reach[j] != 0 &&
+        !(reach[j] > smallest_spread && reach[j] < largest_spread)) {
+      refuse("Column ", j, " varies by about ", reach[j],
+             ", whose square float64 cannot hold. Change its units.");
+    }
+  }
+}
+
+Points<double> place(std::span<const Row<double>> rows, std::size_t n_features, const FeatureSpace& space) {
+  RowMap map(n_features, space.centre, space.scale);
+  map.choose_storage(some_of(rows));
+  return map_points(rows, map);
+}
+
+double variance_among(const std::vector<double>& values) {
+  const auto count = static_cast<double>(values.size());
+  const double first = values[0];
+  double sum = 0;
+  double squares = 0;
+  for (const double value : values) sum += value - first;
+  for (const double value : values) squares += (value - first - sum / count) * (value - first - sum / count);
+  return squares / count;
+}
+
+}  // namespace
+
+FeatureSpace place_points(std::span<const Row<double>> rows, std::span<const double> weights,
+                          std::size_t n_features, const SvmOptions& options) {
+  const bool shift_invariant = options.kernel == Kernel::rbf || options.kernel == Kernel::linear;
+  if (options.standardize && !shift_invariant && rows[0].features != nullptr &&
+      n_features > most_filled_features) {
+    refuse("With this kernel, standardize=True would fill in every zero of a sparse X of ", n_features,
+           " columns. Scale the columns yourself, or use the rbf or linear kernel.");
+  }
+  FeatureSpace space{medians(some_of(rows), n_features), {}, 0, 0, {}};
+  space.points = place(rows, n_features, space);
+  Moments moments = moments_of(space.points, weights);
+  check_reach(moments.reach, options.standardize);
+
+  for (std::size_t j = 0; j < n_features; ++j) {
+    const double variance = moments.variance[j];
+    moments.mean[j] += space.centre[j];
+    if (options.standardize) space.scale.push_back(variance > 0 ? 1 / std::sqrt(variance) : 1);
+    if (!shift_invariant) space.centre[j] = options.standardize ? moments.mean[j] : 0;
+    space.spread += options.standardize ? static_cast<double>(variance > 0) : variance;
+  }
+  space.value_variance = space.spread / static_cast<double>(n_features);
+  if (!options.standardize) space.value_variance += variance_among(moments.mean);
+  if (options.standardize || !shift_invariant) {
+    space.points = {};
+    space.points = place(rows, n_features, space);
+  }
+  return space;
+}
+
+}  // namespace hanbetsu::svm

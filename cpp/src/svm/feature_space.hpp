@@ -1,0 +1,25 @@
+// Placing the training points: their centre and scale, and the spread that the default gamma rests on.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "hanbetsu/svm.hpp"
+#include "svm/points.hpp"
+
+namespace hanbetsu::svm {
+
+struct FeatureSpace {
+  std::vector<double> centre;
+  std::vector<double> scale;  ///< Empty unless the features are standardised.
+  double spread = 0;          ///< The sum of the features' variances, after scaling.
+  double value_variance = 0;  ///< Of all the values taken together, after standardising.
+  Points<double> points;
+};
+
+/// The RBF and linear kernels do not notice a shift, so their points are centred on the median: that keeps
+/// large offsets out of every product, and leaves a feature that is mostly one value sparse.
+FeatureSpace place_points(std::span<const Row<double>> rows, std::span<const double> weights,
+                          std::size_t n_features, const SvmOptions& options);
+
+}  // namespace hanbetsu::svm

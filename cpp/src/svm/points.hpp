@@ -1,0 +1,58 @@
+// Rows that the SVM owns.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "hanbetsu/data.hpp"
+#include "hanbetsu/svm.hpp"
+#include "runtime/memory.hpp"
+#include "svm/row.hpp"
+#include "svm/row_map.hpp"
+
+namespace hanbetsu::svm {
+
+template <class T>
+struct Points {
+  struct Chunk {
+    Buffer<T> values;
+    Buffer<Index> features;
+  };
+
+  std::size_t n_features = 0;
+  std::vector<Row<T>> rows;  ///< All dense or all sparse.
+  std::vector<Chunk> chunks;
+
+  [[nodiscard]] std::vector<Row<T>> select(Indices indices) const {
+    std::vector<Row<T>> selected(indices.size());
+    for (std::size_t i = 0; i < indices.size(); ++i) selected[i] = rows[indices[i]];
+    return selected;
+  }
+};
+
+/// Stored values per row, at least 1.
+template <class T>
+double mean_size(std::span<const Row<T>> rows) {
+  double total = 0;
+  for (const Row<T>& row : rows) total += row.size;
+  return total > static_cast<double>(rows.size()) ? total / static_cast<double>(rows.size()) : 1;
+}
+
+/// Chooses the map's storage by a sample of the table's rows.
+void choose_storage(const Table& table, RowMap& map);
+
+Points<double> read_points(const Table& table, const RowMap& map);
+
+Points<double> map_points(std::span<const Row<double>> rows, const RowMap& map);
+
+/// The points times `factor`, in float32.
+Points<float> narrow_points(const Points<double>& points, double factor);
+
+/// Some of a table's rows, exactly as they are. Sparse if the table is.
+OwnedTable copy_rows(const Table& table, std::span<const std::int64_t> rows);
+
+/// Adds a row to a table of the same storage.
+void append_row(OwnedTable& table, const Row<double>& row);
+
+}  // namespace hanbetsu::svm

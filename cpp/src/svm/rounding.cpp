@@ -1,0 +1,67 @@
+#include "svm/rounding.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace hanbetsu::svm {
+namespace {
+
+constexpr double exact_epsilon = std::numeric_limits<double>::epsilon();
+
+}  // namespace
+
+RoundingLedger::RoundingLedger(const Kernels& kernels, const DualProblem& problem)
+    : kernels_(kernels), problem_(problem), exposure_then_(problem.size()) {
+  for (const Index point : problem.points)
+    kernel_size_ += kernels.magnitude[point] * kernels.magnitude[point];
+  kernel_size_ /= static_cast<double>(problem.size());
+}
+
+double RoundingLedger::noise() const {
+  return 4 * exact_epsilon + std::sqrt(variance_) * std::sqrt(kernel_size_);
+}
+
+double RoundingLedger::bound(Index variable) const {
+  return kernels_.rounding[problem_.points[variable]] * (exposure_ - exposure_then_[variable]);
+}
+
+void RoundingLedger::record(const Terms& changes, double epsilon) {
+  for (std::size_t k = 0; k < changes.variables.size(); ++k) {
+    const Index point = problem_.points[changes.variables[k]];
+    const double error = epsilon * std::abs(changes.values[k]);
+    exposure_ += error * kernels_.rounding[point];
+    variance_ += (error * kernels_.magnitude[point]) * (error * kernels_.magnitude[point]);
+  }
+}
+
+void RoundingLedger::scale(double factor) {
+  variance_ *= factor * factor;
+  exposure_ *= factor;
+  for (double& exposure : exposure_then_) exposure *= factor;
+}
+
+std::vector<Index> RoundingLedger::doubtful(const Dual& dual, double negligible) const {
+  Extremes sure;
+  for (Index i = 0; i < dual.size(); ++i) {
+    sure.top = std::max(sure.top, dual.rising(i) - bound(i));
+    sure.bottom = std::min(sure.bottom, dual.falling(i) + bound(i));
+  }
+  std::vector<Index> variables;
+  for (Index i = 0; i < dual.size(); ++i) {
+    const double error = bound(i);
+    if ((dual.rising(i) + error >= sure.top || dual.falling(i) - error <= sure.bottom) &&
+        error > negligible) {
+      variables.push_back(i);
+    }
+  }
+  return variables;
+}
+
+void RoundingLedger::settle(Indices variables, const Terms& support) {
+  variance_ = 0;
+  record(support, exact_epsilon);
+  for (const Index i : variables) exposure_then_[i] = exposure_;
+}
+
+}  // namespace hanbetsu::svm

@@ -1,0 +1,41 @@
+// How far rounding may have carried the residuals from their true values.
+//
+// Residuals are updated step by step, mostly in float32. A worst-case bound per variable says which of them
+// could affect the stopping test, so that only those are recomputed in float64. A far smaller estimate of the
+// typical error, the noise, says when further steps would be wasted.
+#pragma once
+
+#include <vector>
+
+#include "svm/dual.hpp"
+#include "svm/kernel_matrix.hpp"
+
+namespace hanbetsu::svm {
+
+class RoundingLedger {
+ public:
+  RoundingLedger(const Kernels& kernels, const DualProblem& problem);
+
+  /// The root mean square of the kernel's diagonal roots, squared: the size of a typical kernel value.
+  [[nodiscard]] double kernel_size() const { return kernel_size_; }
+  [[nodiscard]] double noise() const;
+  [[nodiscard]] double bound(Index variable) const;
+
+  void record(const Terms& changes, double epsilon);
+  void scale(double factor);
+
+  /// The variables whose true residual could be one of the extremes, and is not known to within `negligible`.
+  [[nodiscard]] std::vector<Index> doubtful(const Dual& dual, double negligible) const;
+  /// Notes that these variables' residuals were computed afresh from `support`.
+  void settle(Indices variables, const Terms& support);
+
+ private:
+  const Kernels& kernels_;
+  const DualProblem& problem_;
+  double kernel_size_ = 0;
+  double variance_ = 0;
+  double exposure_ = 0;                // The sum of epsilon x rounding x |change| over all changes.
+  std::vector<double> exposure_then_;  // Its value when each residual was last computed afresh.
+};
+
+}  // namespace hanbetsu::svm

@@ -1,0 +1,108 @@
+#include "svm/row_cache.hpp"
+
+#include <algorithm>
+
+#include "runtime/dispatch.hpp"
+#include "runtime/parallel.hpp"
+
+namespace hanbetsu::svm {
+namespace {
+
+// Reading a cached value in order, and out of order, in floating-point operations' time.
+constexpr double stream_work = 8;
+constexpr double gather_work = 32;
+
+}  // namespace
+
+template <class T>
+std::size_t RowCache<T>::capacity(std::size_t bytes, std::size_t variables) {
+  return std::min(variables, bytes / (round_up(variables, max_lanes<T>) * sizeof(T)));
+}
+
+template <class T>
+RowCache<T>::RowCache(const KernelMatrix<T>& matrix, const DualProblem& problem, Indices active,
+                      std::size_t bytes)
+    : matrix_(matrix),
+      problem_(problem),
+      active_points_(problem.points_of(active)),
+      position_of_(problem.size(), none),
+      slot_of_(problem.size(), none),
+      stride_(round_up(active.size(), max_lanes<T>)),
+      capacity_(capacity(bytes, active.size())),
+      values_(capacity_ * stride_) {
+  for (Index k = 0; k < active.size(); ++k) position_of_[active[k]] = k;
+}
+
+template <class T>
+std::vector<Index> RowCache<T>::free_slots(std::size_t count) {
+  const std::size_t fresh = std::min(count, capacity_ - owners_.size());
+  const auto used = static_cast<Index>(owners_.size());
+  std::vector<Index> slots;
+  if (fresh < count) {
+    crowded_ = true;
+    slots = all_indices(used);
+    const auto cut = slots.begin() + static_cast<std::ptrdiff_t>(count - fresh);
+    std::ranges::nth_element(slots, cut - 1, {}, [&](Index slot) { return last_used_[slot]; });
+    slots.erase(cut, slots.end());
+    for (const Index slot : slots) slot_of_[owners_[slot]] = none;
+  }
+  for (Index k = 0; k < fresh; ++k) slots.push_back(used + k);
+  owners_.resize(used + fresh);
+  last_used_.resize(used + fresh);
+  return slots;
+}
+
+template <class T>
+double RowCache<T>::block(Indices variables, T* out, std::size_t stride) {
+  ++clock_;
+  std::vector<Index> missing;
+  std::vector<Index> positions;
+  for (const Index variable : variables) {
+    positions.push_back(position_of_[variable]);
+    if (slot_of_[variable] == none) {
+      missing.push_back(variable);
+    } else {
+      last_used_[slot_of_[variable]] = clock_;
+    }
+  }
+  std::vector<T*> targets;
+  for (const Index slot : free_slots(missing.size())) {
+    owners_[slot] = missing[targets.size()];
+    slot_of_[owners_[slot]] = slot;
+    last_used_[slot] = clock_;
+    targets.push_back(values_.data() + slot * stride_);
+  }
+  if (!missing.empty()) matrix_.values(problem_.points_of(missing), active_points_, targets.data());
+
+  const auto size = static_cast<double>(variables.size());
+  parallel_blocks(variables.size(), 32, gather_work * size, [&](Range rows) {
+    for (std::size_t r = rows.begin; r < rows.end; ++r) {
+      const T* from = row(variables[r]);
+      T* to = std::ranges::transform(positions, out + r * stride, [from](Index at) { return from[at]; }).out;
+      std::fill(to, out + (r + 1) * stride, T{0});
+    }
+  });
+  return gather_work * size * size +
+         static_cast<double>(stride_) *
+             (stream_work * size + matrix_.value_work() * static_cast<double>(missing.size()));
+}
+
+template <class T>
+void RowCache<T>::products(const Terms& changes, double* out) const {
+  constexpr std::size_t block = 1024;  // Its sums stay in L1.
+  std::vector<const T*> rows;
+  for (const Index variable : changes.variables) rows.push_back(row(variable));
+  const std::vector<T> weights(changes.values.begin(), changes.values.end());
+  parallel_blocks(active_points_.size(), block, stream_work * static_cast<double>(rows.size()),
+                  [&](Range columns) {
+                    const Scratch<double> sums(block);
+                    tiles<KernelTiles<T>>().combine(rows.data(), weights.data(), rows.size(), columns.begin,
+                                                    columns.size(), sums.data());
+                    std::copy_n(sums.data(), columns.size(), out + columns.begin);
+                  });
+}
+
+template class RowCache<float>;
+template class RowCache<double>;
+
+}  // namespace hanbetsu::svm

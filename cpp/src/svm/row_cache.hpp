@@ -1,0 +1,50 @@
+// Recently used rows of the kernel matrix, over the active variables.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "runtime/memory.hpp"
+#include "svm/dual.hpp"
+#include "svm/kernel_matrix.hpp"
+
+namespace hanbetsu::svm {
+
+template <class T>
+class RowCache {
+ public:
+  /// How many rows over this many variables fit in `bytes`.
+  static std::size_t capacity(std::size_t bytes, std::size_t variables);
+
+  RowCache(const KernelMatrix<T>& matrix, const DualProblem& problem, Indices active, std::size_t bytes);
+
+  /// Whether it has had to forget a row.
+  [[nodiscard]] bool crowded() const { return crowded_; }
+
+  /// Fetches the rows of these variables, and writes their square of the matrix. Returns the work that took.
+  double block(Indices variables, T* out, std::size_t stride);
+
+  /// out[k] = (K changes)[active[k]], for changes within the last block.
+  void products(const Terms& changes, double* out) const;
+
+ private:
+  static constexpr Index none = ~Index{0};
+
+  [[nodiscard]] const T* row(Index variable) const { return values_.data() + slot_of_[variable] * stride_; }
+  std::vector<Index> free_slots(std::size_t count);
+
+  const KernelMatrix<T>& matrix_;
+  const DualProblem& problem_;
+  std::vector<Index> active_points_;
+  std::vector<Index> position_of_;
+  std::vector<Index> slot_of_;
+  std::size_t stride_;
+  std::size_t capacity_;
+  Buffer<T> values_;
+  std::vector<Index> owners_;  // Per slot in use.
+  std::vector<std::size_t> last_used_;
+  std::size_t clock_ = 0;
+  bool crowded_ = false;
+};
+
+}  // namespace hanbetsu::svm

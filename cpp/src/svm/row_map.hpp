@@ -1,0 +1,75 @@
+// From the caller's table to the rows that the kernel sees: z = (x - centre) * scale, dense or sparse.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "hanbetsu/data.hpp"
+#include "runtime/memory.hpp"
+#include "runtime/range.hpp"
+#include "svm/row.hpp"
+
+namespace hanbetsu::svm {
+
+/// A block of a table's rows in scratch memory: sparse if the table is, with repeated entries added up.
+/// Their squares are not set.
+class TableRows {
+ public:
+  TableRows(const Table& table, Range range);
+
+  [[nodiscard]] std::span<const Row<double>> rows() const { return {rows_.data(), count_}; }
+
+ private:
+  void read_sparse(const Table& table, Range range);
+
+  std::size_t count_;
+  std::size_t capacity_;
+  Scratch<Row<double>> rows_;
+  Scratch<double> values_;
+  Scratch<Index> features_;
+};
+
+class RowMap {
+ public:
+  /// `centre` and `scale` hold one value per feature or none, and must outlive the map. It gives dense rows.
+  RowMap(std::size_t n_features, std::span<const double> centre, std::span<const double> scale);
+
+  /// Gives sparse rows from now on, if few of the values that `sample` maps to are other than zero.
+  void choose_storage(std::span<const Row<double>> sample);
+
+  void set_sparse(bool sparse) { sparse_ = sparse; }
+
+  [[nodiscard]] bool sparse() const { return sparse_; }
+  [[nodiscard]] std::size_t n_features() const { return n_features_; }
+  /// The room that `apply` needs for this row.
+  [[nodiscard]] std::size_t capacity(const Row<double>& row) const;
+  Row<double> apply(const Row<double>& row, double* values, Index* features) const;
+
+ private:
+  std::size_t merge_shifts(const Row<double>& row, double* values, Index* features) const;
+  void shift_dense(const Row<double>& row, double* values) const;
+
+  std::size_t n_features_;
+  std::span<const double> centre_;
+  std::span<const double> scale_;
+  std::vector<Index> shifted_;  // The features whose centre is not zero.
+  bool sparse_ = false;
+};
+
+/// Mapped rows in scratch memory.
+class MappedRows {
+ public:
+  MappedRows(std::span<const Row<double>> source, const RowMap& map);
+
+  [[nodiscard]] std::span<const Row<double>> rows() const { return {rows_.data(), count_}; }
+
+ private:
+  std::size_t count_;
+  std::size_t capacity_;
+  Scratch<Row<double>> rows_;
+  Scratch<double> values_;
+  Scratch<Index> features_;
+};
+
+}  // namespace hanbetsu::svm

@@ -1,0 +1,307 @@
+#include "svm/solver.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "runtime/dispatch.hpp"
+#include "runtime/interrupt.hpp"
+#include "svm/newton.hpp"
+#include "svm/smo_tiles.hpp"
+#include "svm/working_set.hpp"
+
+namespace hanbetsu::svm {
+namespace {
+
+// A block is solved until its gap is this share of the whole gap: more would be undone by the next block.
+constexpr double block_reduction = 0.1;
+constexpr std::size_t most_steps_per_variable = 20;
+// Kernel values that take this many operations are cheaper to read back from memory than to compute again.
+constexpr double cached_value_work = 64;
+constexpr std::size_t cached_block_size = 128;
+// Rounds leave float32 for good once its noise reaches this share of the margin.
+constexpr double most_narrow_noise = 0.25;
+
+// Larger blocks need fewer scans of the active variables, and cost their square to build.
+std::size_t block_size(std::size_t active) {
+  return round_up(
+      static_cast<std::size_t>(std::clamp(3 * std::sqrt(static_cast<double>(active)), 128.0, 512.0)), 32);
+}
+
+template <class T>
+double smo_step_work(std::size_t size) {
+  return 1500 + 3.0 * sizeof(T) * static_cast<double>(size);
+}
+
+template <class T>
+void fill_block(const KernelMatrix<T>& matrix, Indices points, T* kernel) {
+  std::vector<T*> rows(points.size());
+  for (std::size_t r = 0; r < rows.size(); ++r) rows[r] = kernel + r * round_up(rows.size(), max_lanes<T>);
+  matrix.values(points, points, rows.data());
+}
+
+// The most that the cache, or a Newton block and its factor, could use.
+std::size_t memory_share(const MemoryBudget& memory, std::size_t variables) {
+  const double padded = static_cast<double>(variables) + 32;
+  return static_cast<std::size_t>(std::min(static_cast<double>(memory.share()), 16 * padded * padded));
+}
+
+}  // namespace
+
+Solver::Solver(const Kernels& kernels, const DualProblem& problem, SolverSettings settings, double c)
+    : kernels_(kernels),
+      problem_(problem),
+      settings_(std::move(settings)),
+      dual_(problem, c),
+      shrinking_(problem.size()),
+      ledger_(kernels, problem),
+      schedule_(static_cast<std::size_t>(std::sqrt(static_cast<double>(settings_.memory->share()) / 17))),
+      share_(memory_share(*settings_.memory, problem.size())),
+      narrow_(kernels.fast != nullptr) {
+  const double step = c * *std::ranges::max_element(problem.weights);
+  narrow_ = narrow_ && step < 1e20 && step > 1e-12;
+}
+
+void Solver::raise_penalty(double c) {
+  ledger_.scale(dual_.raise_penalty(c));
+  narrow_ = narrow_ && c < 1e20;
+  steps_ = 0;
+}
+
+void Solver::start_from(std::span<const double> beta) {
+  shrinking_.restore([](Indices, const Terms&) {});
+  drop_caches();
+  for (std::size_t i = 0; i < beta.size(); ++i) dual_.set_beta(i, beta[i]);
+  refresh(shrinking_.active());
+}
+
+// A little under the tolerance, so that the check in float64 usually passes at once.
+double Solver::goal() const { return std::max(0.9 * settings_.tolerance, ledger_.noise()); }
+
+// Converging for long on the active variables alone is wasted if some of the others should have stayed.
+bool Solver::restore_due() const {
+  const std::size_t dropped = problem_.size() - shrinking_.active().size();
+  const double catch_up = kernels_.exact->products_work(dropped, support_size_);
+  return dropped > 0 && work_ - work_at_restore_ > 8 * catch_up;
+}
+
+Outcome Solver::solve(SolverLimits limits) {
+  limits.work += work_;
+  verified_gap_ = std::numeric_limits<double>::infinity();
+  failed_checks_ = 0;
+  bool stalled = false;
+  while (true) {
+    check_interrupt();
+    if (gain_ > limits.gain) return Outcome::gain_limit;
+    if (work_ > limits.work) return Outcome::work_limit;
+    Extremes now = extremes();
+    const bool stuck = std::exchange(stalled, false) || steps_ >= settings_.most_steps;
+    const bool finishing = stuck || !(now.gap() > goal());
+    if (finishing || restore_due()) {
+      restore(finishing);
+      now = extremes();
+      if (stuck || !(now.gap() > goal())) {
+        if (const std::optional<Outcome> outcome = verify(stuck)) return *outcome;
+        continue;
+      }
+    }
+    if (settings_.progress) settings_.progress(steps_, shrinking_.active().size(), now.gap());
+    shrink(now);
+    stalled = !advance(now);
+  }
+}
+
+bool Solver::advance(const Extremes& extremes) {
+  if (schedule_.due(extremes.free)) {
+    newton_round(extremes);
+    return true;
+  }
+  return narrow_ ? smo_round(*kernels_.fast, extremes) : smo_round(*kernels_.exact, extremes);
+}
+
+template <class T, class Method>
+Terms Solver::solve_block(Indices variables, const Extremes& extremes, const T* kernel,
+                          const Method& method) {
+  const std::size_t size = variables.size();
+  const std::size_t stride = round_up(size, max_lanes<T>);
+  const Scratch<double> lower(size);
+  const Scratch<double> upper(size);
+  const Scratch<double> beta(size);
+  const Scratch<T> residual(stride);
+  const double level = (extremes.top + extremes.bottom) / 2;
+  std::fill_n(residual.data(), stride, T{0});
+  for (std::size_t k = 0; k < size; ++k) {
+    lower[k] = dual_.lower(variables[k]);
+    upper[k] = dual_.upper(variables[k]);
+    beta[k] = dual_.beta(variables[k]);
+    residual[k] = static_cast<T>(dual_.residual(variables[k]) - level);
+  }
+  const bool whole = size == shrinking_.active().size();
+  const double block_goal = std::max(0.9 * goal(), (whole ? 1e-4 : block_reduction) * extremes.gap());
+  method(Block<T>{size, stride, kernel, lower.data(), upper.data(), beta.data(), residual.data()},
+         block_goal);
+
+  Terms changes;
+  for (std::size_t k = 0; k < size; ++k) {
+    const double before = dual_.beta(variables[k]);
+    support_size_ += static_cast<std::size_t>(beta[k] != 0) - static_cast<std::size_t>(before != 0);
+    changes.add(variables[k], beta[k] - before);
+    dual_.set_beta(variables[k], beta[k]);
+  }
+  shrinking_.record(changes);
+  ledger_.record(changes,
+                 narrow_ ? std::numeric_limits<float>::epsilon() : std::numeric_limits<double>::epsilon());
+  return changes;
+}
+
+template <class T>
+bool Solver::smo_round(const KernelMatrix<T>& matrix, const Extremes& extremes) {
+  const double work_before = work_;
+  const Indices active = shrinking_.active();
+  RowCache<T>* const rows = cache(matrix);
+  const std::size_t most = rows != nullptr ? cached_block_size : block_size(active.size());
+  block_ = choose_block(dual_, active, extremes, free_among(dual_, block_, most / 2), most);
+  const std::size_t size = block_.size();
+  const std::size_t stride = round_up(size, max_lanes<T>);
+  const Scratch<T> kernel((size + 3) * stride);
+  if (rows != nullptr) {
+    work_ += rows->block(block_, kernel.data(), stride);
+  } else {
+    fill_block(matrix, problem_.points_of(block_), kernel.data());
+    work_ += matrix.value_work() * static_cast<double>(size * size);
+  }
+
+  BlockResult result{};
+  const Terms changes =
+      solve_block(block_, extremes, kernel.data(), [&](const Block<T>& block, double block_goal) {
+        const std::size_t steps = std::min(most_steps_per_variable * size, settings_.most_steps - steps_);
+        result = tiles<SmoTiles<T>>().solve(block, block_goal, steps, kernel.data() + size * stride);
+      });
+  if (rows != nullptr) {
+    const Scratch<double> products(active.size());
+    rows->products(changes, products.data());
+    for (std::size_t k = 0; k < active.size(); ++k) dual_.residual(active[k]) -= products[k];
+  } else {
+    subtract(matrix, active, changes);
+  }
+  constexpr double scan_work = 200;
+  steps_ += result.steps;
+  gain_ += result.gain;
+  work_ += smo_step_work<T>(size) * static_cast<double>(result.steps) +
+           scan_work * static_cast<double>(active.size());
+  schedule_.record_smo(result.gain, work_ - work_before);
+  return !changes.variables.empty();
+}
+
+void Solver::newton_round(const Extremes& extremes) {
+  constexpr std::size_t unreserved_size = 512;
+  const double work_before = work_;
+  const Indices active = shrinking_.active();
+  const std::size_t most = schedule_.block_size(extremes.free);
+  const std::vector<Index> variables =
+      choose_block(dual_, active, extremes, free_among(dual_, active, most - most / 8), most);
+  const std::size_t size = variables.size();
+  if (size > unreserved_size) {
+    drop_caches();
+    reserve_memory();
+  }
+  Buffer<double> kernel(size * round_up(size, max_lanes<double>));
+  fill_block(*kernels_.exact, problem_.points_of(variables), kernel.data());
+
+  NewtonResult result;
+  const Terms changes =
+      solve_block(variables, extremes, kernel.data(), [&](const Block<double>& block, double block_goal) {
+        result = solve_by_newton(block, block_goal,
+                                 std::min(NewtonSchedule::most_steps(size), settings_.most_steps - steps_));
+      });
+  subtract(*kernels_.exact, active, changes);
+  steps_ += result.steps;
+  gain_ += result.gain;
+  work_ += result.work + kernels_.exact->value_work() * static_cast<double>(size * size);
+  schedule_.record_newton(extremes.free, result.gain, work_ - work_before);
+}
+
+template <class T>
+void Solver::subtract(const KernelMatrix<T>& matrix, Indices variables, const Terms& changes) {
+  if (changes.variables.empty()) return;
+  const Scratch<double> products(variables.size());
+  matrix.products(problem_.points_of(variables), problem_.points_of(changes.variables), changes.values.data(),
+                  products.data());
+  for (std::size_t k = 0; k < variables.size(); ++k) dual_.residual(variables[k]) -= products[k];
+  work_ += matrix.products_work(variables.size(), changes.variables.size());
+}
+
+template <class T>
+RowCache<T>* Solver::cache(const KernelMatrix<T>& matrix) {
+  auto& rows = std::get<std::optional<RowCache<T>>>(caches_);
+  const Indices active = shrinking_.active();
+  const bool worthwhile = matrix.products_work(active.size(), cached_block_size) >=
+                              cached_value_work * static_cast<double>(active.size() * cached_block_size) &&
+                          RowCache<T>::capacity(share_, active.size()) > cached_block_size;
+  if (!rows && worthwhile) {
+    reserve_memory();
+    rows.emplace(matrix, problem_, active, share_);
+  }
+  return rows ? &*rows : nullptr;
+}
+
+void Solver::reserve_memory() {
+  if (!reservation_) reservation_.emplace(*settings_.memory, share_);
+}
+
+void Solver::drop_caches() {
+  std::apply([](auto&... rows) { (rows.reset(), ...); }, caches_);
+}
+
+// A cache that holds every row it needs makes the whole problem nearly as cheap as a shrunken one.
+void Solver::shrink(const Extremes& extremes) {
+  if (std::apply([](const auto&... rows) { return ((rows && !rows->crowded()) || ...); }, caches_)) return;
+  if (steps_ > 0 && shrinking_.shrink(dual_, extremes)) {
+    drop_caches();
+    std::erase_if(block_, [&](Index i) { return !dual_.is_free(i); });
+  }
+}
+
+void Solver::restore(bool finishing) {
+  if (shrinking_.active().size() == problem_.size()) return;
+  drop_caches();
+  if (finishing && ledger_.bound(shrinking_.active().front()) > 1) {  // The check would recompute nearly all.
+    narrow_ = narrow_ && ledger_.noise() < most_narrow_noise;
+    shrinking_.restore([](Indices, const Terms&) {});
+    refresh(shrinking_.active());
+  } else {
+    shrinking_.restore([&](Indices variables, const Terms& missed) {
+      narrow_ ? subtract(*kernels_.fast, variables, missed) : subtract(*kernels_.exact, variables, missed);
+    });
+  }
+  work_at_restore_ = work_;
+}
+
+void Solver::refresh(Indices variables) {
+  const Terms support = dual_.support();
+  support_size_ = support.variables.size();
+  for (const Index i : variables) dual_.residual(i) = problem_.sign(i);
+  if (!variables.empty()) subtract(*kernels_.exact, variables, support);
+  ledger_.settle(variables, support);
+}
+
+// Takes the stopping test on the float64 kernel. If that fails, decides whether and how to go on.
+std::optional<Outcome> Solver::verify(bool stalled) {
+  constexpr int most_failed_checks = 3;
+  const bool noisy = ledger_.noise() > most_narrow_noise;
+  refresh(ledger_.doubtful(dual_, 1e-6 * settings_.tolerance));
+  const double gap = extremes().gap();
+  if (gap <= settings_.tolerance && ledger_.noise() <= 4 * settings_.tolerance) return Outcome::converged;
+  if (steps_ >= settings_.most_steps) return Outcome::step_limit;
+
+  const bool failed = stalled || !(gap < std::exchange(verified_gap_, gap) / 2);
+  if (narrow_ && (failed || noisy)) {
+    narrow_ = false;
+    drop_caches();
+  } else if (failed && ++failed_checks_ == most_failed_checks) {
+    return gap <= settings_.tolerance ? Outcome::converged : Outcome::rounding;
+  }
+  return std::nullopt;
+}
+
+}  // namespace hanbetsu::svm

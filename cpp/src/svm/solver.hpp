@@ -1,0 +1,100 @@
+// Solves the dual problem (dual.hpp) in two levels. Each round picks a block of the worst violators, solves
+// the block on its own small kernel matrix, and then updates the other residuals for the variables that
+// moved.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <optional>
+#include <span>
+#include <tuple>
+#include <vector>
+
+#include "svm/dual.hpp"
+#include "svm/kernel_matrix.hpp"
+#include "svm/memory_budget.hpp"
+#include "svm/newton_schedule.hpp"
+#include "svm/rounding.hpp"
+#include "svm/row_cache.hpp"
+#include "svm/shrinking.hpp"
+
+namespace hanbetsu::svm {
+
+struct SolverSettings {
+  double tolerance;
+  std::size_t most_steps;
+  MemoryBudget* memory;
+  /// Told the steps so far, the number of active variables and the gap, before each round.
+  std::function<void(std::size_t, std::size_t, double)> progress = {};
+};
+
+/// Reasons of the caller's own to end a solve early.
+struct SolverLimits {
+  double work = std::numeric_limits<double>::infinity();  ///< In floating-point operations.
+  double gain = std::numeric_limits<double>::infinity();  ///< In the objective.
+};
+
+enum class Outcome : std::uint8_t { converged, step_limit, rounding, work_limit, gain_limit };
+
+class Solver {
+ public:
+  Solver(const Kernels& kernels, const DualProblem& problem, SolverSettings settings, double c);
+
+  void raise_penalty(double c);
+  /// `beta` must be feasible.
+  void start_from(std::span<const double> beta);
+
+  /// Unless one of `limits` ends it, the residuals that decide the gap are those of the float64 kernel.
+  Outcome solve(SolverLimits limits = {});
+
+  [[nodiscard]] const Dual& dual() const { return dual_; }
+  [[nodiscard]] std::size_t steps() const { return steps_; }
+
+ private:
+  [[nodiscard]] double goal() const;
+  [[nodiscard]] Extremes extremes() const { return dual_.extremes(shrinking_.active()); }
+  [[nodiscard]] bool restore_due() const;
+
+  bool advance(const Extremes& extremes);
+  template <class T>
+  bool smo_round(const KernelMatrix<T>& matrix, const Extremes& extremes);
+  void newton_round(const Extremes& extremes);
+  template <class T, class Method>
+  Terms solve_block(Indices variables, const Extremes& extremes, const T* kernel, const Method& method);
+  template <class T>
+  void subtract(const KernelMatrix<T>& matrix, Indices variables, const Terms& changes);
+
+  template <class T>
+  RowCache<T>* cache(const KernelMatrix<T>& matrix);
+  void reserve_memory();
+  void drop_caches();
+  void shrink(const Extremes& extremes);
+  void restore(bool finishing);
+  void refresh(Indices variables);
+  std::optional<Outcome> verify(bool stalled);
+
+  const Kernels& kernels_;
+  const DualProblem& problem_;
+  SolverSettings settings_;
+  Dual dual_;
+  Shrinking shrinking_;
+  RoundingLedger ledger_;
+  NewtonSchedule schedule_;
+  std::size_t share_;  // Of the memory budget, in bytes.
+  std::optional<MemoryBudget::Reservation> reservation_;
+  std::tuple<std::optional<RowCache<float>>, std::optional<RowCache<double>>> caches_;
+  std::vector<Index> block_;
+  bool narrow_;  // Whether rounds run in float32.
+
+  std::size_t steps_ = 0;
+  std::size_t support_size_ = 0;
+  double gain_ = 0;
+  double work_ = 0;
+  double work_at_restore_ = 0;
+  double verified_gap_ = 0;
+  int failed_checks_ = 0;
+};
+
+}  // namespace hanbetsu::svm

@@ -1,0 +1,101 @@
+#include "svm/working_set.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <iterator>
+#include <utility>
+
+#include "runtime/memory.hpp"
+
+namespace hanbetsu::svm {
+namespace {
+
+// The `count` largest of a stream of positive violations. Each is an integer key: the violation as a
+// float32, which keeps its order, above the variable's number.
+class Worst {
+ public:
+  explicit Worst(std::size_t count) : count_(count), keys_(capacity() + 1) {}
+
+  void offer(double violation, Index variable) {
+    const auto rounded = static_cast<float>(violation);
+    keys_[size_] = std::uint64_t{std::bit_cast<std::uint32_t>(rounded)} << 32 | variable;
+    size_ += static_cast<std::size_t>(rounded > least_);
+    if (size_ == capacity()) trim(count_);
+  }
+
+  // Keeps the `count` largest, and from then on admits only what beats them.
+  void trim(std::size_t count) {
+    if (size_ <= count) return;
+    std::uint64_t* first = keys_.data();
+    std::uint64_t* last = first + size_;
+    std::uint64_t* const cut = first + count;
+    while (last - first > 1) {  // Quickselect without a branch on the keys, whose order is random.
+      std::swap(first[(last - first) / 2], last[-1]);
+      const std::uint64_t pivot = last[-1];
+      std::uint64_t* larger = first;
+      for (std::uint64_t* at = first; at < last - 1; ++at) {
+        const std::uint64_t key = *at;
+        *at = *larger;
+        *larger = key;
+        larger += static_cast<std::ptrdiff_t>(key > pivot);
+      }
+      std::swap(*larger, last[-1]);
+      if (larger == cut) break;
+      if (larger < cut) {
+        first = larger + 1;
+      } else {
+        last = larger;
+      }
+    }
+    least_ = std::bit_cast<float>(static_cast<std::uint32_t>(*cut >> 32));
+    size_ = count;
+  }
+
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] Index operator[](std::size_t i) const { return static_cast<Index>(keys_[i]); }
+
+ private:
+  [[nodiscard]] std::size_t capacity() const { return 4 * count_; }
+
+  std::size_t count_;
+  Scratch<std::uint64_t> keys_;
+  std::size_t size_ = 0;
+  float least_ = 0;
+};
+
+}  // namespace
+
+std::vector<Index> choose_block(const Dual& dual, Indices active, const Extremes& extremes,
+                                std::vector<Index> kept, std::size_t size) {
+  if (active.size() <= size) return {active.begin(), active.end()};
+  const Scratch<bool> taken(dual.size());
+  for (const Index i : active) taken[i] = false;
+  for (const Index i : kept) taken[i] = true;
+
+  const std::size_t each = (size - kept.size()) / 2;
+  const double unit = 1 / extremes.gap();
+  Worst rising(each);
+  Worst falling(each);
+  for (const Index i : active) {
+    if (taken[i]) continue;
+    rising.offer((dual.rising(i) - extremes.bottom) * unit, i);
+    falling.offer((extremes.top - dual.falling(i)) * unit, i);
+  }
+  for (Worst* side : {&rising, &falling}) {
+    side->trim(each);
+    for (std::size_t k = 0; k < side->size(); ++k) {
+      if (!std::exchange(taken[(*side)[k]], true)) kept.push_back((*side)[k]);
+    }
+  }
+  return kept;
+}
+
+std::vector<Index> free_among(const Dual& dual, Indices variables, std::size_t most) {
+  std::vector<Index> free;
+  std::ranges::copy_if(variables, std::back_inserter(free), [&](Index i) { return dual.is_free(i); });
+  if (free.size() > most) free.erase(free.begin(), free.end() - static_cast<std::ptrdiff_t>(most));
+  return free;
+}
+
+}  // namespace hanbetsu::svm

@@ -1,0 +1,192 @@
+"""What SVC and SVCCV share: the frame of a fit, and the fitted attributes."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .. import _core
+from .._base import Classifier, IfProbabilities
+from .._errors import ConvergenceWarning, warn
+from .._input import read_training
+from .parameters import KERNELS, is_pairwise
+from .progress import Progress
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from typing_extensions import Self
+
+    from .._input import Training
+    from .._types import Array, Costs, Data, Reals, Table
+
+_STOPS = (
+    None,
+    "it ran out of steps. Raise max_iter, pass standardize=True, or lower C.",
+    "float64 rounding hides any further progress. Pass standardize=True, lower C, or raise tol.",
+)
+
+
+def _as_matrix(table: Table) -> Any:
+    """What a kernel function is given: a float64 array, or a CSR matrix."""
+    return table.astype(np.float64) if hasattr(table, "tocsr") else np.asarray(table, np.float64)
+
+
+def _kernel_values(kernel: Callable[[Any, Any], Any], rows: Any, others: Any) -> Reals:
+    values = kernel(rows, others)
+    values = np.asarray(values.toarray() if hasattr(values, "toarray") else values, np.float64)
+    if values.shape != (rows.shape[0], others.shape[0]):
+        raise ValueError(
+            f"The kernel function gave shape {values.shape} for {rows.shape[0]} and {others.shape[0]} rows. "
+            "It must give one value for each pair of rows."
+        )
+    return values
+
+
+class SupportVectorMachine(Classifier):
+    kernel: str | Callable[[Any, Any], Any]
+    degree: int
+    coef0: float
+    tol: float
+    class_weight: Any
+    costs: Costs
+    standardize: bool
+    probability: bool
+    cache_size: float
+    max_iter: int
+    decision_function_shape: str
+    random_state: Any
+    verbose: bool
+
+    #: After a fit with a kernel function: that function, and the support vectors to call it with.
+    _custom_kernel: tuple[Callable[[Any, Any], Any], Any] | None = None
+
+    predict_proba = IfProbabilities(Classifier.predict_proba)  # type: ignore[assignment]
+    predict_log_proba = IfProbabilities(Classifier.predict_log_proba)  # type: ignore[assignment]
+
+    def _solve(self, data: Training, progress: Progress | None) -> _core.Model:
+        raise NotImplementedError
+
+    def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
+        """Fit one machine for each pair of classes.
+
+        Parameters
+        ----------
+        X : array, data frame or SciPy sparse matrix of shape (n_rows, n_features)
+            With ``kernel="precomputed"``, the kernel's value for each pair of rows.
+        y : array of shape (n_rows,)
+        sample_weight : array of shape (n_rows,), optional
+            Weight k equals k copies of the row, and weight 0 equals leaving it out.
+        """
+        data = solved = read_training(X, y, sample_weight)
+        if callable(self.kernel):
+            rows = _as_matrix(data.table)
+            solved = data._replace(table=_kernel_values(self.kernel, rows, rows), feature_names=None)
+        model = self._solve(solved, Progress(data.classes) if self.verbose else None)
+        solution = _core.svm.solution(model)
+        if reason := _STOPS[solution.stop]:
+            message = (
+                f"The solver stopped at a KKT gap of {solution.kkt_gap:.3g}, above tol={self.tol}: {reason}"
+            )
+            warn(message, ConvergenceWarning)
+        custom = (self.kernel, rows[solution.support]) if callable(self.kernel) else None
+        return self._adopt(
+            model, data.classes, data.feature_names, n_features_in_=data.table.shape[1], _custom_kernel=custom
+        )
+
+    def _table(self, X: Data) -> Table:
+        table = super()._table(X)
+        if self._custom_kernel is None:
+            return table
+        kernel, support_vectors = self._custom_kernel
+        values = np.zeros((table.shape[0], self._model.n_features))
+        values[:, self.support_] = _kernel_values(kernel, _as_matrix(table), support_vectors)
+        return values
+
+    def decision_function(self, X: Data) -> Reals:
+        """Return each row's decision values.
+
+        With two classes there is one per row, positive for ``classes_[1]``. With more, ``"ovr"`` gives each
+        class its votes plus under a third for its margins, and ``"ovo"`` gives the value of each pair,
+        positive for the pair's first class.
+        """
+        model = self._model
+        if len(self.classes_) > 2:
+            model = _core.svm.with_pairwise_scores(model, is_pairwise(self.decision_function_shape))
+        return model.decision_function(self._table(X))
+
+    @property
+    def _solution(self) -> _core.svm.Solution:
+        return _core.svm.solution(self._model)
+
+    @property
+    def support_(self) -> Array:
+        """The training rows that are support vectors, grouped by class."""
+        return self._solution.support.astype(np.int32)
+
+    @property
+    def n_support_(self) -> Array:
+        """The number of support vectors of each class."""
+        return self._solution.support_counts.astype(np.int32)
+
+    @property
+    def support_vectors_(self) -> Any:
+        """Those rows as they were given: sparse after a sparse fit, and empty for a precomputed kernel."""
+        if self._custom_kernel is not None:
+            return self._custom_kernel[1]
+        rows = self._solution.support_vectors
+        if len(rows.row_starts) == 0:
+            return rows.values.reshape(rows.rows, rows.features)
+        from scipy.sparse import csr_matrix
+
+        return csr_matrix(
+            (rows.values, rows.entry_features, rows.row_starts), (rows.rows, rows.features), copy=True
+        )
+
+    @property
+    def dual_coef_(self) -> Reals:
+        """The signed multipliers, of shape (n_classes - 1, n_support), laid out as in scikit-learn."""
+        return self._solution.coefficients.reshape(len(self.classes_) - 1, -1)
+
+    @property
+    def coef_(self) -> Reals:
+        """For the linear kernel, each pair's weights in the units of ``X``, even with ``standardize``."""
+        solution = self._solution
+        if KERNELS[solution.kernel] != "linear":
+            raise AttributeError("coef_ is only available when using a linear kernel.")
+        weights = solution.weights
+        dense = np.zeros((weights.rows, weights.features))
+        dense[np.repeat(np.arange(weights.rows), np.diff(weights.row_starts)), weights.entry_features] = (
+            weights.values
+        )
+        return dense * solution.scale if len(solution.scale) else dense
+
+    @property
+    def intercept_(self) -> Reals:
+        """The constant in each pair's decision function."""
+        solution = self._solution
+        if KERNELS[solution.kernel] == "linear":
+            return solution.intercepts - self.coef_ @ solution.centre
+        return solution.intercepts
+
+    @property
+    def n_iter_(self) -> Array:
+        """The solver's steps for each pair of classes."""
+        return self._solution.steps
+
+    @property
+    def margin_(self) -> Reals:
+        """The width of each pair's margin in feature space, 2 / |w|."""
+        with np.errstate(divide="ignore"):
+            return 2 / self._solution.weight_norms
+
+    @property
+    def kkt_gap_(self) -> float:
+        """The largest violation of the optimality conditions, over all rows and pairs, in float64."""
+        return self._solution.kkt_gap
+
+    @property
+    def gamma_(self) -> float:
+        """The value of gamma that was used."""
+        return self._solution.gamma
