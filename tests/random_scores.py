@@ -48,7 +48,7 @@ SHAPES = {
 
 def draw(rng, n, shape):
     """Boolean labels with two rows or more of each class, and scores; sometimes sorted or strided."""
-    y = rng.permutation(n) < np.clip(round(n * rng.choice([0.5, 0.5, 0.2, 0.01, 0.97])), 2, n - 2)
+    y = rng.permutation(n) < np.clip(round(n * rng.choice([0.5, 0.5, 0.2, 0.01, 0.001, 0.98])), 2, n - 2)
     scores = SHAPES[shape](rng.standard_normal(n) + y * rng.choice([0, 1, 4]), rng)
     layout = rng.integers(8)
     if layout < 3:

@@ -70,9 +70,16 @@ def test_scores_that_all_collide_in_the_hash_table():
     assert metrics.roc_auc_score(y, scores) == float(reference.auc_by_ranks(y, scores))
 
 
-def test_banded_auc_equals_counting_all_pairs():
+def test_a_class_that_only_seems_rare():
+    rows = np.arange(100_000)
+    y, scores = (rows > 5000) & (rows < 25_000), np.random.default_rng(0).random(len(rows))
+    assert metrics.roc_auc_score(y, scores) == float(reference.auc_by_ranks(y, scores))
+
+
+@pytest.mark.parametrize("positives", [0.01, 0.06, 0.99])
+def test_large_auc_equals_counting_all_pairs(positives):
     rng = np.random.default_rng(0)
-    y, scores = rng.random(40_000) < 0.02, rng.standard_normal(40_000).round(3)
+    y, scores = rng.random(20_000) < positives, rng.standard_normal(20_000).round(3)
     assert metrics.roc_auc_score(y, scores) == float(reference.auc_by_all_pairs(y, scores))
 
 

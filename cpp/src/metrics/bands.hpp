@@ -46,7 +46,7 @@ struct Steps {
 };
 
 /// Roughly what ranking one row costs, in the units of parallel_for.
-inline constexpr double work_per_row = 30;
+inline constexpr double work_per_row = 64;
 
 /// What it takes to rank the rows within a band that may hold several keys.
 class BandRanker {

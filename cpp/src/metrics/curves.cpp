@@ -1,8 +1,9 @@
 // ROC and precision-recall curves.
 //
-// How many points a band yields is known only once it is ranked. So bands are taken a few at a time: ranked
-// and thinned in parallel, joined in order, and then written to their places in parallel.
+// How many points a band yields is known only once it is ranked. So bands are taken a wave at a time: in
+// parallel, each writes its points where there is sure to be room, and then the gaps are closed.
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 
@@ -16,8 +17,9 @@ namespace {
 
 using namespace metrics;
 
-// Enough to keep every thread busy, and few enough for their steps to stay in the last-level cache.
+// Enough to keep every thread busy, and few enough for their points to stay in the last-level cache.
 constexpr std::size_t steps_per_thread = 1 << 16;
+constexpr double work_per_move = 16;
 
 // A kind of curve says where a point lies, and whether it is needless given the steps into and out of it.
 struct Roc {
@@ -42,11 +44,41 @@ struct PrecisionRecall {
 
 // One band's part of the curve.
 struct Piece {
-  Steps steps;
+  std::size_t written_at = 0;
+  std::size_t size = 0;
+  std::size_t belongs_at = 0;
   Weight first_step = {};
   Weight last_step = {};
-  std::size_t offset = 0;  // Of its first point in the output.
 };
+
+// Keeps the band's last point, which is judged once the next band is known, and the curve's first.
+template <class Kind>
+std::size_t thin(const Steps& steps) {
+  const auto [keys, flagged, size] = steps;
+  // Deciding and moving are separate loops, so that no write waits long for its address.
+  const Scratch<std::uint8_t> keep(size + 1);
+  for (std::size_t i = 1; i < size; ++i) {
+    keep[i] = Kind::needless(flagged[i] - flagged[i - 1], flagged[i + 1] - flagged[i]) ? 0 : 1;
+  }
+  if (flagged[0].both() == 0) keep[1] = 1;
+  keep[size] = 1;
+  std::size_t kept = 0;
+  for (std::size_t i = 1; i <= size; ++i) {
+    keys[kept + 1] = keys[i];
+    flagged[kept + 1] = flagged[i];
+    kept += keep[i];
+  }
+  return kept;
+}
+
+template <class T>
+void close_gaps(const std::vector<Piece>& pieces, std::span<T> values) {
+  if (values.empty()) return;
+  for (const Piece& piece : pieces) {
+    if (piece.size == 0 || piece.belongs_at == piece.written_at) continue;
+    std::ranges::copy(values.subspan(piece.written_at, piece.size), values.data() + piece.belongs_at);
+  }
+}
 
 template <class Kind>
 class CurveWriter {
@@ -71,70 +103,50 @@ class CurveWriter {
   // Returns the first band of the next wave.
   std::size_t write_wave(std::size_t first) {
     const std::size_t enough = steps_per_thread * static_cast<std::size_t>(get_num_threads());
-    std::vector<std::size_t> room{0};
-    Range wave{first, first};
-    while (wave.end < bands_.size() && room.back() < enough)
-      room.push_back(room.back() + bands_.room_for_steps(wave.end++));
-    const Scratch<Key> keys(room.back());
-    const Scratch<Weight> flagged(room.back());
-    const double work = work_per_row * static_cast<double>(room.back());
-    std::vector<Piece> pieces(wave.size());
-    parallel_for(wave.size(), work, [&](std::size_t i) {
-      pieces[i].steps = {&keys[room[i]], &flagged[room[i]]};
-      bands_.find_steps(wave.begin + i, pieces[i].steps);
-      if (thin_ && pieces[i].steps.size > 0) thin(pieces[i]);
+    std::vector<Piece> pieces;
+    std::size_t room = 0;
+    for (std::size_t band = first; band < bands_.size() && room < enough; ++band) {
+      pieces.push_back({size_ + room});
+      room += bands_.room_for_steps(band) - 1;
+    }
+    parallel_for(pieces.size(), work_per_row * static_cast<double>(room), [&](std::size_t i) {
+      bands_.with_steps(first + i, [&](const Steps& steps) { write_piece(steps, pieces[i]); });
     });
     join(pieces);
-    parallel_for(wave.size(), work, [&](std::size_t i) { write_piece(pieces[i]); });
-    return wave.end;
+    const std::array columns{out_.x, out_.y, out_.thresholds};
+    parallel_for(columns.size() + 1, work_per_move * static_cast<double>(room), [&](std::size_t column) {
+      column < columns.size() ? close_gaps(pieces, columns[column])
+                              : close_gaps(pieces, out_.integer_thresholds);
+    });
+    return first + pieces.size();
   }
 
-  // Keeps the last point, which join() decides on, and the first point of the whole curve.
-  static void thin(Piece& piece) {
-    const auto [keys, flagged, size] = piece.steps;
-    Weight in = piece.first_step = flagged[1] - flagged[0];
-    const std::size_t protected_point = flagged[0].both() == 0 ? 1 : 0;
-    std::size_t kept = 0;
-    for (std::size_t i = 1; i < size; ++i) {
-      const Weight out = flagged[i + 1] - flagged[i];
-      keys[kept + 1] = keys[i];
-      flagged[kept + 1] = flagged[i];
-      kept +=
-          static_cast<std::size_t>(!Kind::needless(in, out)) | static_cast<std::size_t>(i == protected_point);
-      in = out;
-    }
-    keys[kept + 1] = keys[size];
-    flagged[kept + 1] = flagged[size];
-    piece.last_step = in;
-    piece.steps.size = kept + 1;
-  }
+  void write_piece(const Steps& steps, Piece& piece) const {
+    if (steps.size == 0) return;
+    piece.first_step = steps.flagged[1] - steps.flagged[0];
+    piece.last_step = steps.flagged[steps.size] - steps.flagged[steps.size - 1];
+    piece.size = thin_ ? thin<Kind>(steps) : steps.size;
 
-  void join(std::vector<Piece>& pieces) {
-    Piece* previous = nullptr;
-    for (Piece& piece : pieces) {
-      if (piece.steps.size == 0) continue;
-      if (thin_ && size_ > 2 && Kind::needless(last_step_, piece.first_step)) {
-        --size_;
-        if (previous != nullptr) --previous->steps.size;
-      }
-      piece.offset = size_;
-      size_ += piece.steps.size;
-      last_step_ = piece.last_step;
-      previous = &piece;
-    }
-  }
-
-  void write_piece(const Piece& piece) const {
     const Kind kind = kind_;
-    const Key* const keys = piece.steps.keys + 1;
-    const Weight* const flagged = piece.steps.flagged + 1;
-    const std::size_t size = piece.steps.size;
-    std::transform(flagged, flagged + size, &out_.x[piece.offset], [&](Weight at) { return kind.x(at); });
-    std::transform(flagged, flagged + size, &out_.y[piece.offset], [&](Weight at) { return kind.y(at); });
-    scores_of(keys, size, element_, &out_.thresholds[piece.offset]);
+    const std::span<const Key> keys(steps.keys + 1, piece.size);
+    const std::span<const Weight> flagged(steps.flagged + 1, piece.size);
+    std::ranges::transform(flagged, &out_.x[piece.written_at], [&](Weight at) { return kind.x(at); });
+    std::ranges::transform(flagged, &out_.y[piece.written_at], [&](Weight at) { return kind.y(at); });
+    scores_of(keys.data(), keys.size(), element_, &out_.thresholds[piece.written_at]);
     if (out_.integer_thresholds.empty()) return;
-    std::transform(keys, keys + size, &out_.integer_thresholds[piece.offset],
-                   [&](Key key) { return integer_score_of(key, element_); });
+    std::ranges::transform(keys, &out_.integer_thresholds[piece.written_at],
+                           [&](Key key) { return integer_score_of(key, element_); });
+  }
+
+  // A needless last point is overwritten by the next piece.
+  void join(std::vector<Piece>& pieces) {
+    for (Piece& piece : pieces) {
+      if (piece.size == 0) continue;
+      if (thin_ && size_ > 2 && Kind::needless(last_step_, piece.first_step)) --size_;
+      piece.belongs_at = size_;
+      size_ += piece.size;
+      last_step_ = piece.last_step;
+    }
   }
 
   Bands bands_;

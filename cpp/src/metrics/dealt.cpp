@@ -25,6 +25,10 @@ void prefetch(const T* first, const T* last) {
 // Appends value_of(i) to the bin of each row i. There are too many bins for the hardware to foresee their
 // next cache lines, so those are fetched here; `to` has room for one line more.
 template <class T, class Value>
+#ifdef __x86_64__
+// Fetching a line for writing takes it from other cores. CPUs that predate the hint ignore it.
+[[gnu::target("prfchw")]]
+#endif
 void scatter(const Bin* bin_of, std::size_t size, Row* next, T* to, const Value& value_of) {
 #pragma GCC unroll 4
   for (std::size_t i = 0; i < size; ++i) {

@@ -69,15 +69,35 @@ Extent extent_of(const Key* keys, std::size_t size) {
   return extent;
 }
 
+// About 2^52 log2(1 + distance), rising until the distance reaches 2^52. It needs no conversion to double,
+// which most instruction sets lack for vectors.
+[[gnu::always_inline]] inline std::uint64_t logarithm(std::uint64_t distance) {
+  constexpr std::uint64_t limit = std::uint64_t{1} << fraction_bits;
+  const std::uint64_t too_far =
+      (0 - (distance >> fraction_bits)) >> (64 - fraction_bits);  // All ones or none.
+  const std::uint64_t fraction = (distance | too_far) & (limit - 1);
+  const double offset =
+      __builtin_bit_cast(double, __builtin_bit_cast(std::uint64_t, double{limit}) | fraction);
+  return __builtin_bit_cast(std::uint64_t, offset - double{limit - 1}) -
+         __builtin_bit_cast(std::uint64_t, 1.0);
+}
+
 void cells_of(const Grid& grid, const Key* __restrict keys, std::size_t size, Count* __restrict cells) {
-  const auto [lowest, highest, gap] = grid.extent;
+  const Key lowest = grid.extent.lowest;
+  const Key highest = grid.extent.highest;
   const unsigned shift = grid.shift;
-  const auto closed_up = [gap = gap](Key key) {
+  const auto closed_up = [gap = grid.extent.gap](Key key) {
     return static_cast<std::uint64_t>(key - clamp(key, -gap, gap));
   };
   const std::uint64_t origin = closed_up(lowest);
-  for (std::size_t i = 0; i < size; ++i) {
-    cells[i] = static_cast<Count>((closed_up(clamp(keys[i], lowest, highest)) - origin) >> shift);
+  const auto distance = [=](Key key) { return closed_up(clamp(key, lowest, highest)) - origin; };
+  if (const unsigned log_shift = grid.log_shift; log_shift != 0) {
+    for (std::size_t i = 0; i < size; ++i) {
+      cells[i] =
+          static_cast<Count>((distance(keys[i]) >> shift) + (logarithm(distance(keys[i])) >> log_shift));
+    }
+  } else {
+    for (std::size_t i = 0; i < size; ++i) cells[i] = static_cast<Count>(distance(keys[i]) >> shift);
   }
 }
 

@@ -11,6 +11,9 @@ namespace hanbetsu::metrics {
 /// A cell with more keys than this is crowded: it gets a grid of its own.
 inline constexpr std::size_t crowd = 32;
 
+/// Of a double.
+inline constexpr unsigned fraction_bits = 52;
+
 struct Extent {
   Key lowest;
   Key highest;
@@ -22,6 +25,9 @@ struct Extent {
 struct Grid {
   Extent extent;
   unsigned shift;  ///< A cell is 2^shift keys wide.
+  /// Probabilities can pile up just under 1. If this is not 0, the cells are cut further by the logarithm of
+  /// the distance from the lowest key: the bits of that distance as a double, less this many.
+  unsigned log_shift;
   std::size_t cells;
   std::uint32_t* starts;  ///< cells + 1 values: the number of keys before each cell.
   Key* keys;              ///< In order of cell, with room for one vector more.

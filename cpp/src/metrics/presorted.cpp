@@ -120,11 +120,12 @@ class PresortedRows final : public BandRanker {
     const double* const weights = data_.weights.empty() ? nullptr : &data_.weights[rows.begin];
     const std::size_t stride = best_first_ ? 1 : ~std::size_t{0};
     std::size_t size = 0;
+    Key latest = 0;
     Weight sum;
     for (std::size_t left = rows.size(), i = best_first_ ? 0 : left - 1; left > 0; --left, i += stride) {
       if (weights != nullptr && weights[i] == 0) continue;
-      size += size == 0 || own_keys[i] != keys[size] ? 1 : 0;
-      keys[size] = own_keys[i];
+      size += size == 0 || own_keys[i] != latest ? 1 : 0;
+      keys[size] = latest = own_keys[i];
       flagged[size] = sum = sum + split(weights == nullptr ? 1 : weights[i], flags[i]);
     }
     return size;

@@ -17,27 +17,36 @@ namespace {
 // A table of this many squared takes 5 GB.
 constexpr std::size_t most_classes = 25'000;
 
-// Calls body(values, offset, size) for contiguous stretches that cover `rows`.
-template <class Body>
-void for_each_stretch(const Column& column, Range rows, const Body& body) {
+// Calls body(values, offset, count) for packed chunks of the values at row_at(0) to row_at(size - 1).
+template <class RowAt, class Body>
+void pack(const Column& column, std::size_t size, const RowAt& row_at, const Body& body) {
   with_element(column.element, column.data, [&]<class T>(const T* data) {
-    if (column.stride == 1) return body(data + rows.begin, 0, rows.size());
     std::array<T, chunk_rows> packed;
-    for (std::size_t offset = 0; offset < rows.size(); offset += chunk_rows) {
-      const std::size_t size = std::min(chunk_rows, rows.size() - offset);
-      for (std::size_t i = 0; i < size; ++i) {
-        packed[i] = data[static_cast<std::ptrdiff_t>(rows.begin + offset + i) * column.stride];
-      }
-      body(packed.data(), offset, size);
+    for (std::size_t offset = 0; offset < size; offset += chunk_rows) {
+      const std::size_t count = std::min(chunk_rows, size - offset);
+      for (std::size_t i = 0; i < count; ++i)
+        packed[i] = data[static_cast<std::ptrdiff_t>(row_at(offset + i)) * column.stride];
+      body(packed.data(), offset, count);
     }
   });
 }
 
+// The same for a range of rows, which is not copied if it is contiguous.
+template <class Body>
+void for_each_stretch(const Column& column, Range rows, const Body& body) {
+  if (column.stride != 1)
+    return pack(column, rows.size(), [&](std::size_t i) { return rows.begin + i; }, body);
+  body(with_element(column.element, column.data,
+                    [&](const auto* data) -> const void* { return data + rows.begin; }),
+       0, rows.size());
+}
+
 template <class Float, class Int>
 double float_of(Key key) {
-  const auto magnitude = static_cast<Int>(key < 0 ? -key : key);
-  const Int sign = key > 0 ? std::numeric_limits<Int>::min() : 0;
-  return std::bit_cast<Float>(magnitude | sign);
+  const auto narrow = static_cast<Int>(key);
+  const Int above_zero = narrow >> std::numeric_limits<Int>::digits;  // All ones or none.
+  const Int magnitude = (narrow ^ above_zero) - above_zero;
+  return std::bit_cast<Float>(magnitude | (-narrow & std::numeric_limits<Int>::min()));
 }
 
 [[noreturn]] void refuse_nan(const Key* keys, Element element, std::size_t first_row, std::size_t size) {
@@ -96,6 +105,15 @@ void read_keys(const Column& scores, Range rows, Key* keys) {
       refuse_nan(keys + offset, scores.element, rows.begin + offset, size);
     }
   });
+}
+
+void read_keys_at(const Column& scores, std::span<const Row> rows, Key* keys) {
+  const auto keys_of = tiles<ReadingTiles>().keys_of;
+  pack(
+      scores, rows.size(), [&](std::size_t i) { return rows[i]; },
+      [&](const void* values, std::size_t offset, std::size_t size) {
+        keys_of(values, scores.element, size, keys + offset);
+      });
 }
 
 unsigned read_flags(const Column& labels, std::int64_t positive, Range rows, std::uint8_t* flags) {

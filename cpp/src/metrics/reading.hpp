@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <span>
 
 #include "hanbetsu/metrics.hpp"
 #include "metrics/key.hpp"
@@ -46,6 +47,9 @@ inline std::size_t checked_class(std::int32_t code, std::size_t n_classes, std::
 
 /// Refuses NaN by row.
 void read_keys(const Column& scores, Range rows, Key* keys);
+
+/// The keys of scattered rows. A NaN gets some key, and is left for read_keys to refuse.
+void read_keys_at(const Column& scores, std::span<const Row> rows, Key* keys);
 
 inline Key read_key(const Column& scores, std::size_t row) {
   Key key = 0;

@@ -29,13 +29,12 @@ constexpr std::size_t searches_at_once = 6;
 static_assert(2 * (2 * most_bands * samples_per_band / common + 1) <= std::numeric_limits<Bin>::max());
 
 std::vector<Key> sorted_sample(const Column& scores, std::size_t size) {
-  std::vector<Key> sample(size);
   Random random(scores.size);
-  const std::size_t stretch = scores.size / size;
-  for (std::size_t i = 0; i < size; ++i) {
-    const std::size_t row = i * scores.size / size + random.below(stretch);
-    sample[i] = read_key(scores, row);
-  }
+  std::vector<Row> rows(size);
+  for (std::size_t i = 0; i < size; ++i)
+    rows[i] = static_cast<Row>(i * scores.size / size + random.below(scores.size / size));
+  std::vector<Key> sample(size);
+  read_keys_at(scores, rows, sample.data());
   std::ranges::sort(sample);
   return sample;
 }
@@ -77,6 +76,10 @@ void Splitters::index_bands() {
   grid_ = lay_out(tile.extent_of(last_keys_.data(), last_keys_.size()), cells_per_band * bands_);
   std::vector<std::uint32_t> cells(last_keys_.size());
   tile.cells_of(grid_, last_keys_.data(), cells.size(), cells.data());
+  if (cells.size() > 2 && cells[2] == 0) {
+    refine_start(grid_, cells_per_band * bands_);
+    tile.cells_of(grid_, last_keys_.data(), cells.size(), cells.data());
+  }
   first_bands_.resize(grid_.cells);
   for (const std::uint32_t cell : cells) ++first_bands_[cell];
   first_stride_ = std::bit_floor(std::ranges::max(first_bands_) - std::size_t{1});
