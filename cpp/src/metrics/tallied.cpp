@@ -20,6 +20,8 @@ constexpr std::size_t least_rows_per_key = 24;
 constexpr std::size_t slots_per_key = 4;
 // Keys that collide more than this are dealt out instead, which bounds the time.
 constexpr std::size_t longest_search = 64;
+// For all the tables together, should each grow to the limit.
+constexpr std::size_t bytes_per_row = 12;
 constexpr std::size_t block_rows = 1 << 15;
 constexpr double work_per_count = 10;
 
@@ -96,7 +98,7 @@ class Tally {
   }
 
   Slot& find(Key key) {
-    if (slots_per_key * keys_ >= slots_.size() && !overflowed()) grow();
+    if (slots_per_key * keys_ >= slots_.size() && keys_ < limit_) grow();
     const std::size_t first = first_slot(key, shift());
     for (std::size_t step = 0; step < longest_search; ++step) {
       Slot& slot = slots_[(first + step) & (slots_.size() - 1)];
@@ -111,7 +113,7 @@ class Tally {
   }
 
   void grow() {
-    Tally larger(slots_.size(), limit_);
+    Tally larger(std::min(slots_.size(), limit_), limit_);
     larger.add_slots(slots_);
     *this = std::move(larger);
   }
@@ -137,8 +139,8 @@ std::size_t estimate_keys(const Scored& data, std::size_t limit) {
 // Each thread counts into a table of its own. The sums are integers, so it does not matter which takes what.
 std::optional<std::vector<Slot>> count_keys(const Scored& data, std::size_t expected, std::size_t limit) {
   const std::size_t size = data.scores.size;
-  const std::size_t tables = std::min(divide_up(size, std::max(block_rows, least_rows_per_key * expected)),
-                                      static_cast<std::size_t>(get_num_threads()));
+  const std::size_t affordable = bytes_per_row * size / (slots_per_key * limit * sizeof(Slot));
+  const std::size_t tables = std::min({divide_up(size, block_rows), affordable, static_cast<std::size_t>(get_num_threads())});
   // A few keys get room to spare, which costs little and makes collisions rare.
   const std::size_t room = std::max(expected, std::min(limit, std::min<std::size_t>(16 * expected, 4096)));
   std::vector<std::optional<Tally>> tallies(tables);
@@ -164,7 +166,7 @@ std::optional<std::vector<Slot>> count_keys(const Scored& data, std::size_t expe
 
 std::optional<Bands> tallied_bands(const Scored& data) {
   if (!data.weights.empty()) return {};
-  const std::size_t limit = std::min(most_keys, data.scores.size / least_rows_per_key);
+  const std::size_t limit = std::min(most_keys, std::bit_floor(data.scores.size / least_rows_per_key));
   const std::size_t expected = estimate_keys(data, limit);
   if (expected > limit) return {};
   std::optional<std::vector<Slot>> slots = count_keys(data, expected, limit);

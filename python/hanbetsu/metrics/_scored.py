@@ -96,4 +96,5 @@ def evaluate(
         classes, labels = encode_labels(labels, "y_true")
     names = classes.tolist()
     positive = positive_label(names, pos_label)
-    return metric(labels, scores, weights, names.index(positive) if positive in names else -1, *options)
+    labels = labels == (names.index(positive) if positive in names else -1)
+    return metric(labels, scores, weights, None, *options)
