@@ -1,6 +1,7 @@
 // What every kind of model keeps in its file: the kind, the names and the rule. The scorer adds the fit.
 #include <utility>
 
+#include "discriminant/file.hpp"
 #include "hanbetsu/model.hpp"
 #include "model/archive.hpp"
 #include "model/disk.hpp"
@@ -16,7 +17,7 @@ std::shared_ptr<const Scorer> read_scorer(const ArchiveReader& archive) {
   const auto kind = static_cast<ModelKind>(archive.integer("model.kind", 0, last_kind));
   if (kind == ModelKind::support_vector_machine) return read_svm(archive);
 
-  refuse("This build cannot read discriminant models.");
+  return read_discriminant(archive, kind);
 }
 
 void write_schema(ArchiveWriter& archive, const Schema& schema) {

@@ -1,0 +1,242 @@
+// From rows to moments in one pass.
+//
+// Rows queue up by class. A full queue is centred on its own mean, which costs no accuracy wherever the data
+// lie, and added to the class's scatter by one matrix product. Chunks of rows are merged in order.
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+#include <optional>
+#include <utility>
+
+#include "discriminant/moment_tiles.hpp"
+#include "discriminant/moments.hpp"
+#include "discriminant/wide.hpp"
+#include "runtime/dense_tiles.hpp"
+#include "runtime/dispatch.hpp"
+#include "runtime/interrupt.hpp"
+#include "runtime/parallel.hpp"
+#include "runtime/refuse.hpp"
+#include "runtime/table.hpp"
+
+namespace hanbetsu {
+namespace {
+
+// With its bridge, a full queue is one panel deep.
+constexpr std::size_t queue_rows = panel_depth - 1;
+// Rows that must be copied are taken a slab at a time: one that fits the second-level cache, unless that
+// leaves the queues short.
+constexpr std::size_t slab_cells = 1 << 14;
+constexpr std::size_t most_slab_cells = 1 << 20;
+// Products are padded to this many rows, which is cheaper than a ragged edge.
+constexpr std::size_t row_multiple = 4;
+// From this many features up, one queue's product is worth sharing among threads.
+constexpr std::size_t threaded_features = 256;
+constexpr std::size_t most_chunks = 64;
+constexpr std::size_t cache_line = 64;
+
+class Accumulator {
+ public:
+  Accumulator(const Dataset& data, ClassMoments& moments)
+      : data_(data),
+        moments_(moments),
+        features_(data.table.features),
+        padded_(moments.squares.columns()),
+        queued_(data.n_classes),
+        queues_(data.n_classes * queue_rows),
+        queue_weights_(data.weights.empty() ? 0 : data.n_classes * queue_rows),
+        means_(2 * data.n_classes * padded_),
+        panels_(panel_depth * round_up(padded_, dense_.panel_columns)) {
+    std::fill_n(queued_.data(), data.n_classes, 0);
+    std::fill_n(means_.data(), 2 * data.n_classes * padded_, 0.0);
+  }
+
+  void add(Range rows) {
+    const std::size_t split = std::clamp(rows_in_place(), rows.begin, rows.end);
+    add_in_place({rows.begin, split});
+    add_copied({split, rows.end});
+    for (std::size_t k = 0; k < data_.n_classes; ++k) {
+      std::copy_n(anchor(k), features_, moments_.anchors.row(k));
+      std::copy_n(offset(k), features_, moments_.offsets.row(k));
+    }
+    // A value that is not finite spoils its column's mean. Reading the rows again names it.
+    if (!std::ranges::all_of(moments_.offsets.cells(), [](double value) { return std::isfinite(value); })) {
+      for (std::size_t i = rows.begin; i < split; ++i) check_row(i);
+    }
+  }
+
+ private:
+  double* anchor(std::size_t k) { return &means_[2 * k * padded_]; }
+  double* offset(std::size_t k) { return anchor(k) + padded_; }
+
+  // Tiles read whole vectors, so the last rows, where that would run past the array, must be copied.
+  [[nodiscard]] std::size_t rows_in_place() const {
+    const Table& table = data_.table;
+    const bool real = table.element == Element::float64 || table.element == Element::float32;
+    const bool by_rows = table.feature_stride == 1 && table.row_stride > 0;
+    if (table.layout != Table::Layout::strided || !real || !by_rows || table.rows < queue_rows * 8) return 0;
+    return table.rows - divide_up(padded_ - features_, static_cast<std::size_t>(table.row_stride));
+  }
+
+  void check_row(std::size_t i) const {
+    const Scratch<double> row(features_);
+    read_rows(data_.table, {i, i + 1}, {0, features_}, nullptr, row.data(), features_);
+  }
+
+  void add_in_place(Range rows) {
+    if (rows.size() == 0) return;
+    single_ = data_.table.element == Element::float32;
+    const std::size_t element_bytes = single_ ? sizeof(float) : sizeof(double);
+    const std::size_t step = static_cast<std::size_t>(data_.table.row_stride) * element_bytes;
+    enqueue(rows, static_cast<const std::byte*>(data_.table.data) + rows.begin * step, step,
+            features_ * element_bytes);
+    drain();
+  }
+
+  void add_copied(Range rows) {
+    single_ = false;
+    const std::size_t filling = std::min(data_.n_classes * queue_rows, most_slab_cells / features_);
+    const std::size_t most = std::min(rows.size(), std::max({slab_cells / features_, filling, queue_rows}));
+    const Scratch<double> slab(most * features_ + max_lanes<double>);
+    for (std::size_t begin = rows.begin; begin < rows.end; begin += most) {
+      const Range part{begin, std::min(rows.end, begin + most)};
+      read_rows(data_.table, part, {0, features_}, nullptr, slab.data(), features_);
+      std::fill_n(&slab[part.size() * features_], max_lanes<double>, 0.0);
+      enqueue(part, reinterpret_cast<const std::byte*>(slab.data()), features_ * sizeof(double), 0);
+      drain();
+    }
+  }
+
+  void enqueue(Range rows, const std::byte* row, std::size_t step, std::size_t prefetch_bytes) {
+    const std::int32_t* const classes = data_.classes.data();
+    const std::span<const double> weights = data_.weights;
+    const std::size_t n_classes = data_.n_classes;
+    for (std::size_t i = rows.begin; i < rows.end; ++i, row += step) {
+      const auto k = static_cast<std::size_t>(classes[i]);
+      if (k >= n_classes) refuse("y changed during the call. Keep other threads from writing to it.");
+      const std::size_t place = k * queue_rows + queued_[k];
+      if (!weights.empty() && (queue_weights_[place] = weights[i]) == 0) {
+        if (prefetch_bytes > 0) check_row(i);
+        continue;
+      }
+      for (std::size_t byte = 0; byte < prefetch_bytes; byte += cache_line) __builtin_prefetch(row + byte);
+      queues_[place] = row;
+      if (++queued_[k] == queue_rows) flush(k);
+    }
+  }
+
+  void drain() {
+    for (std::size_t k = 0; k < data_.n_classes; ++k) {
+      if (queued_[k] > 0) flush(k);
+    }
+  }
+
+  void set_anchor(std::size_t k, const RowGroup& group) {
+    const double* const weights = group.weights;
+    const void* const row =
+        group.rows[weights == nullptr ? 0 : std::max_element(weights, weights + group.count) - weights];
+    if (single_) {
+      std::copy_n(static_cast<const float*>(row), features_, anchor(k));
+    } else {
+      std::copy_n(static_cast<const double*>(row), features_, anchor(k));
+    }
+  }
+
+  [[gnu::noinline]] void flush(std::size_t k) {
+    const std::size_t count = std::exchange(queued_[k], 0);
+    RowGroup group{&queues_[k * queue_rows],
+                   count,
+                   round_up(features_, row_multiple),
+                   nullptr,
+                   roots_.data(),
+                   static_cast<double>(count),
+                   moments_.weights[k],
+                   anchor(k)};
+    if (!data_.weights.empty()) {
+      group.weights = &queue_weights_[k * queue_rows];
+      group.weight = 0;
+      for (std::size_t i = 0; i < count; ++i) group.weight += group.weights[i];
+      for (std::size_t i = 0; i < count; ++i) roots_[i] = std::sqrt(group.weights[i]);
+    }
+    if (group.earlier_weight == 0) set_anchor(k, group);
+    (single_ ? centring_.centre_float32 : centring_.centre_float64)(group, offset(k), panels_.data());
+    moments_.weights[k] += group.weight;
+    moments_.rows += count;
+    add_panels(moments_.square(moments_.per_class ? k : 0).data, group.columns, count + 1);
+    if (++flushes_ % 64 == 0) check_interrupt();
+  }
+
+  void add_panels(double* square, std::size_t size, std::size_t depth) const {
+    const std::size_t step = dense_.panel_columns;
+    const std::size_t count = divide_up(size, step);
+    const auto add_band = [&](std::size_t task) {
+      const std::size_t i = (count - 1 - task) * step;  // The longest band first.
+      dense_.multiply({square + i * padded_,
+                       padded_,
+                       1,
+                       std::min(step, size - i),
+                       std::min(i + step, padded_),
+                       depth,
+                       i + 1,
+                       {&panels_[i * depth], 1, step},
+                       panels_.data()});
+    };
+    if (size >= threaded_features) {
+      parallel_for(count, static_cast<double>(size * size * depth), add_band);
+    } else {
+      for (std::size_t task = 0; task < count; ++task) add_band(task);
+    }
+  }
+
+  const DenseTiles& dense_ = tiles<DenseTiles>();
+  const MomentTiles& centring_ = tiles<MomentTiles>();
+  const Dataset& data_;
+  ClassMoments& moments_;
+  std::size_t features_;
+  std::size_t padded_;
+  bool single_ = false;  // Whether the queued rows are float32.
+  std::size_t flushes_ = 0;
+  Scratch<std::uint32_t> queued_;
+  Scratch<const void*> queues_;
+  Scratch<double> queue_weights_;
+  Scratch<double> means_;
+  Scratch<double> panels_;
+  std::array<double, queue_rows> roots_;
+};
+
+double work_per_row(std::size_t features) { return static_cast<double>(features * (features + 24) + 64); }
+
+// Each chunk has its own scatter, and clearing and merging that costs as much as some hundred rows a square.
+std::size_t chunk_count(const Dataset& data, std::size_t squares) {
+  constexpr std::size_t all_chunks_cells = 1 << 21;
+  constexpr std::size_t one_chunk_cells = 1 << 23;
+  const std::size_t rows = data.table.rows;
+  const std::size_t cells = (squares * data.table.features + queue_rows) * data.table.features;
+  const auto by_work =
+      static_cast<std::size_t>(work_per_row(data.table.features) * static_cast<double>(rows) / parallel_work);
+  if (by_work == 0 || rows < queue_rows * squares || cells > one_chunk_cells) return 1;
+  const std::size_t by_rows = rows / (queue_rows * (8 * squares + data.n_classes));
+  return std::bit_floor(
+      std::clamp<std::size_t>(std::min({by_work, by_rows, all_chunks_cells / cells}), 2, most_chunks));
+}
+
+}  // namespace
+
+ClassMoments accumulate(const Dataset& data, bool per_class) {
+  const std::size_t rows = data.table.rows;
+  const std::size_t features = data.table.features;
+  if (is_wide_shape(rows, features)) return accumulate_wide(data, per_class);
+
+  const std::size_t chunks = chunk_count(data, per_class ? data.n_classes : 1);
+  std::vector<std::optional<ClassMoments>> parts(chunks);
+  parallel_for(chunks, work_per_row(features) * static_cast<double>(rows), [&](std::size_t chunk) {
+    ClassMoments part(data.n_classes, features, per_class);
+    part.allocate_squares();
+    Accumulator(data, part).add({rows * chunk / chunks, rows * (chunk + 1) / chunks});
+    parts[chunk] = std::move(part);
+  });
+  for (std::size_t chunk = 1; chunk < chunks; ++chunk) absorb(*parts[0], *parts[chunk]);
+  return std::move(*parts[0]);
+}
+
+}  // namespace hanbetsu

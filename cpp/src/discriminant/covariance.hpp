@@ -1,0 +1,37 @@
+// From scatter to regularised covariance.
+//
+// Before shrinkage, covariance k is (S_k + pooling * the other classes' scatter) / divisor. LDA has
+// pooling = 1. Shrinkage by a keeps 1 - a of it, and adds a times the mean variance, on the scale of Columns.
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "discriminant/fit.hpp"
+
+namespace hanbetsu {
+
+struct Blend {
+  Blend(const ClassMoments& moments, const DiscriminantOptions& options, std::size_t k);
+
+  /// How much of class k's scatter goes in.
+  [[nodiscard]] double share_of(std::size_t k) const { return k == own ? 1 : pooling; }
+
+  std::size_t own;
+  double pooling;
+  Range classes;   ///< Those that go in.
+  double freedom;  ///< The divisor at ddof = 1.
+  double divisor;  ///< 1 if there is neither weight to spare nor any scatter.
+  bool exhausted;  ///< Whether ddof takes all the weight.
+};
+
+/// Sets the fit's precisions and regularisation from its options, moments and deviations.
+void estimate_precisions(DiscriminantFit& fit);
+
+/// Covariance k, as regularised, among all features.
+Matrix covariance_of(const DiscriminantFit& fit, std::size_t k);
+
+/// direction' covariance direction, for LDA.
+double variance_along(const DiscriminantFit& fit, std::span<const double> direction);
+
+}  // namespace hanbetsu

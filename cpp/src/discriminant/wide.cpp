@@ -1,0 +1,118 @@
+#include "discriminant/wide.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "runtime/dense.hpp"
+#include "runtime/dense_tiles.hpp"
+#include "runtime/interrupt.hpp"
+#include "runtime/parallel.hpp"
+#include "runtime/table.hpp"
+
+namespace hanbetsu {
+namespace {
+
+// A strip of every row is read at once, and should fit the second-level cache.
+constexpr std::size_t strip_cells = 1 << 15;
+constexpr std::size_t least_strip_features = 64;
+constexpr std::size_t most_gram_parts = 16;
+constexpr std::size_t all_parts_cells = 1 << 21;
+
+struct Member {
+  std::size_t row;
+  double weight;
+};
+
+// The rows that have weight, by class; the heaviest first, to be the anchor.
+std::vector<std::vector<Member>> members_of(const Dataset& data) {
+  std::vector<std::vector<Member>> members(data.n_classes);
+  for (std::size_t i = 0; i < data.table.rows; ++i) {
+    const double weight = data.weights.empty() ? 1 : data.weights[i];
+    if (weight == 0) continue;
+    std::vector<Member>& own = members.at(static_cast<std::size_t>(data.classes[i]));
+    own.push_back({i, weight});
+    if (weight > own.front().weight) std::swap(own.front(), own.back());
+  }
+  return members;
+}
+
+void centre_strip(ConstMatrixView values, Range strip, std::span<const Member> members, std::size_t k,
+                  ClassMoments& moments) {
+  double* const anchor = moments.anchors.row(k) + strip.begin;
+  double* const offset = moments.offsets.row(k) + strip.begin;
+  std::copy_n(&values(members.front().row, 0), strip.size(), anchor);
+  for (const auto [row, weight] : members) {
+    const double* const x = &values(row, 0);
+    const double share = weight / moments.weights[k];
+    for (std::size_t j = 0; j < strip.size(); ++j) offset[j] += share * (x[j] - anchor[j]);
+  }
+  std::size_t place = moments.starts[k];
+  for (const auto [row, weight] : members) {
+    const double* const x = &values(row, 0);
+    double* const out = moments.residuals.row(place++) + strip.begin;
+    const double root = std::sqrt(weight);
+    for (std::size_t j = 0; j < strip.size(); ++j) out[j] = root * ((x[j] - anchor[j]) - offset[j]);
+  }
+}
+
+void add_weighted_gram(ConstMatrixView z, std::span<const double> weights, Range features, MatrixView sum) {
+  const Scratch<double> scaled(z.rows * panel_depth);
+  for (std::size_t first = features.begin; first < features.end; first += panel_depth) {
+    const Range strip{first, std::min(features.end, first + panel_depth)};
+    const double* const factors = &weights[first];
+    for (std::size_t i = 0; i < z.rows; ++i) {
+      const double* const row = &z(i, first);
+      double* const out = &scaled[i * strip.size()];
+      for (std::size_t j = 0; j < strip.size(); ++j) out[j] = row[j] * factors[j];
+    }
+    multiply_add(sum, 1, {scaled.data(), z.rows, strip.size()}, z.block({0, z.rows}, strip).transposed(),
+                 Part::lower);
+    check_interrupt();
+  }
+}
+
+}  // namespace
+
+ClassMoments accumulate_wide(const Dataset& data, bool per_class) {
+  const std::size_t rows = data.table.rows;
+  const std::size_t features = data.table.features;
+  check_square_room(1, rows);
+  const std::vector<std::vector<Member>> members = members_of(data);
+  ClassMoments moments(data.n_classes, features, per_class);
+  moments.starts.push_back(0);
+  for (std::size_t k = 0; k < data.n_classes; ++k) {
+    for (const Member& member : members[k]) moments.weights[k] += member.weight;
+    moments.starts.push_back(moments.rows += members[k].size());
+  }
+  moments.residuals = Matrix::uninitialised(moments.rows, features);
+
+  const std::size_t width =
+      std::max(least_strip_features, round_up(strip_cells / (rows + 1), max_lanes<double>));
+  parallel_blocks(features, width, 32.0 * static_cast<double>(rows), [&](Range strip) {
+    const Scratch<double> values(rows * strip.size());
+    read_rows(data.table, {0, rows}, strip, nullptr, values.data(), strip.size());
+    for (std::size_t k = 0; k < data.n_classes; ++k) {
+      if (!members[k].empty())
+        centre_strip({values.data(), rows, strip.size()}, strip, members[k], k, moments);
+    }
+  });
+  return moments;
+}
+
+Matrix weighted_gram(ConstMatrixView z, std::span<const double> weights) {
+  const std::size_t cells = z.rows * z.rows;
+  const std::size_t parts = std::clamp<std::size_t>(
+      std::min(all_parts_cells / (cells + 1), z.columns / (4 * panel_depth)), 1, most_gram_parts);
+  std::vector<Matrix> sums(parts);
+  parallel_for(parts, static_cast<double>(cells) * static_cast<double>(z.columns), [&](std::size_t part) {
+    sums[part] = Matrix(z.rows, z.rows);
+    add_weighted_gram(z, weights, {z.columns * part / parts, z.columns * (part + 1) / parts},
+                      sums[part].view());
+  });
+  for (std::size_t part = 1; part < parts; ++part) {
+    std::ranges::transform(sums[0].cells(), sums[part].cells(), sums[0].cells().begin(), std::plus());
+  }
+  return std::move(sums[0]);
+}
+
+}  // namespace hanbetsu
