@@ -12,6 +12,7 @@ void register_table(py::module_& module);
 void register_labels(py::module_& module);
 void register_model(py::module_& module);
 void register_svm(py::module_& parent);
+void register_discriminant(py::module_& parent);
 void register_metrics(py::module_& parent);
 
 }  // namespace hanbetsu::bindings

@@ -11,5 +11,6 @@ PYBIND11_MODULE(_core, module) {
   register_labels(module);
   register_model(module);
   register_svm(module);
+  register_discriminant(module);
   register_metrics(module);
 }

@@ -4,10 +4,23 @@ import importlib
 
 from ._base import load
 from ._core import build_info, get_num_threads, set_num_threads
+from ._discriminant import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
+from ._held_out import leave_pair_out_auc, out_of_fold
 from ._svm import SVC, SVCCV
 from ._threadpoolctl import announce_threads as _announce_threads
 
-__all__ = ["SVC", "SVCCV", "build_info", "get_num_threads", "load", "set_num_threads"]
+__all__ = [
+    "SVC",
+    "SVCCV",
+    "LinearDiscriminantAnalysis",
+    "QuadraticDiscriminantAnalysis",
+    "build_info",
+    "get_num_threads",
+    "leave_pair_out_auc",
+    "load",
+    "out_of_fold",
+    "set_num_threads",
+]
 
 _announce_threads()
 

@@ -5,6 +5,7 @@ from typing import Any, Final
 import numpy as np
 from numpy.typing import NDArray
 
+from . import discriminant as discriminant
 from . import metrics as metrics
 from . import svm as svm
 

@@ -1,0 +1,97 @@
+"""From the ways of asking for cross-validation to each row's fold."""
+
+from __future__ import annotations
+
+from numbers import Integral
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from ._input import Training
+    from ._types import Array, Codes
+
+
+class Folds:
+    """Each row's fold, numbered from 0. A fit takes all other rows, unless ``training`` names them."""
+
+    def __init__(self, numbers: Array, training: dict[int, Array] | None = None) -> None:
+        self.numbers = numbers
+        self.training = training or {}
+        self.count = int(numbers.max(initial=-1)) + 1
+
+    def split(self, fold: int) -> tuple[Array, Array]:
+        held = self.numbers == fold
+        return self.training[fold] if fold in self.training else np.flatnonzero(~held), np.flatnonzero(held)
+
+
+def _stratified(codes: Codes, count: int, random_state: Any) -> Array:
+    """The folds of scikit-learn's StratifiedKFold, shuffled only if there is a ``random_state``."""
+    if not 2 <= count <= len(codes):
+        raise ValueError(f"cv is {count}. Use from 2 folds to one per row, {len(codes)}.")
+    if isinstance(random_state, Integral):
+        random_state = np.random.RandomState(int(random_state))
+    if random_state is not None and not hasattr(random_state, "shuffle"):
+        raise ValueError(f"random_state is {random_state!r}. Use None, a whole number or a NumPy generator.")
+    by_class = np.argsort(codes.astype(np.min_scalar_type(codes.max())), kind="stable")
+    members = np.split(by_class, np.cumsum(np.bincount(codes))[:-1])
+    numbers, dealt = np.empty(len(codes), np.int64), 0
+    for rows in sorted(filter(len, members), key=lambda rows: rows[0]):
+        whole_rounds, extra = divmod(len(rows), count)
+        folds = np.repeat(np.arange(count), whole_rounds + ((np.arange(count) - dealt) % count < extra))
+        if random_state is not None:
+            random_state.shuffle(folds)
+        numbers[rows] = folds
+        dealt += len(rows)
+    return numbers
+
+
+def _indices(rows: Any, count: int) -> Array:
+    array = np.asarray(rows)
+    if array.dtype == bool and array.shape == (count,):
+        return np.flatnonzero(array)
+    if (
+        array.ndim != 1
+        or array.dtype.kind not in "iu"
+        or not len(array)
+        or not 0 <= array.min() <= array.max() < count
+    ):
+        raise ValueError(f"Each side of a split in cv must list some rows, by indices from 0 to {count - 1}.")
+    return array
+
+
+def _from_pairs(pairs: Iterable[Any], count: int) -> Folds:
+    numbers, times_tested, training = np.zeros(count, np.int64), np.zeros(count, np.int64), {}
+    for fold, pair in enumerate(pairs):
+        if not hasattr(pair, "__len__") or len(pair) != 2:
+            raise ValueError("Each item of cv must be a pair: the rows to fit on, and the rows to score.")
+        train, test = (_indices(rows, count) for rows in pair)
+        uses = np.bincount(train, minlength=count)
+        if uses[test].any():
+            raise ValueError(f"Split {fold} of cv fits on rows that it scores. Keep its two sides apart.")
+        if uses.max() > 1 or len(train) + len(test) != count:
+            training[fold] = train
+        numbers[test] = fold
+        np.add.at(times_tested, test, 1)
+    if (times_tested != 1).any():
+        row = int(np.argmax(times_tested != 1))
+        raise ValueError(
+            f"cv scores row {row} {times_tested[row]} times. It must score every row exactly once."
+        )
+    return Folds(numbers, training)
+
+
+def read_folds(cv: Any, data: Training, random_state: Any) -> Folds:
+    count = len(data.codes)
+    if isinstance(cv, str):
+        if cv == "loo":
+            return Folds(np.arange(count, dtype=np.int64))
+    elif isinstance(cv, Integral):
+        return Folds(_stratified(data.codes, int(cv), random_state))
+    elif hasattr(cv, "split"):
+        return _from_pairs(cv.split(np.empty((count, 0)), data.codes), count)
+    elif hasattr(cv, "__iter__"):
+        return _from_pairs(cv, count)
+    raise ValueError(f'cv is {cv!r}. Use a number of folds, "loo", a splitter, or pairs of row indices.')

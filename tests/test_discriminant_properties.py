@@ -1,0 +1,239 @@
+"""Agreement with the NumPy reference, and what a fit must not depend on."""
+
+import os
+import pickle
+
+import hanbetsu
+import numpy as np
+import pandas as pd
+import pytest
+from discriminant_data import LDA, QDA, both_models, overlapping, reference_for, singular_is_expected
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.sparse import csr_array
+
+pytestmark = singular_is_expected
+
+RANDOM_PROBLEMS = int(os.environ.get("HANBETSU_RANDOM_PROBLEMS", "400"))
+TALL_AND_WIDE = pytest.mark.parametrize("shape", [(300, 7, 3), (40, 25, 2), (36, 200, 3)])
+MODELS = pytest.mark.parametrize(
+    "model", [LDA(), QDA(ddof=1), LDA(shrinkage="auto"), QDA(shrinkage=0.2, pooling=0.3)], ids=repr
+)
+
+
+def probabilities(model, X, y, weights=None, at=None):
+    return model.fit(X, y, weights).predict_proba(X if at is None else at)
+
+
+def random_model(rng, classes):
+    parameters = {
+        "ddof": int(rng.integers(2)),
+        "shrinkage": [None, None, None, "auto", rng.uniform(0.01, 1), 1][rng.integers(6)],
+        "priors": rng.dirichlet(np.full(classes, 5)) if rng.random() < 0.3 else None,
+    }
+    if rng.random() < 0.5:
+        return LDA(**parameters)
+    return QDA(
+        pooling=rng.choice([0, 0, rng.random(), 1]), reg_param=rng.choice([0, 0, 0, 0.1]), **parameters
+    )
+
+
+def random_problem(seed):
+    """Odd shapes, scales and offsets, with duplicate rows, ties, redundant columns and weights."""
+    rng = np.random.default_rng(seed)
+    classes = int(rng.choice([2, 2, 3, 5, 13]))
+    features = int(
+        rng.choice([rng.integers(1, 10), rng.integers(1, 50), rng.integers(129, 170)], p=[0.5, 0.4, 0.1])
+    )
+    rows = classes * 4 + int(rng.choice([0, 7, 60, 300, 1500]) * rng.uniform(0.5, 1.5))
+    X, y = overlapping(rows, features, classes, seed)
+    model = random_model(rng, classes)
+    X = np.round(X * 1024) / 1024
+    if rng.random() < 0.2:
+        X, y = np.r_[X, X[:5]], np.r_[y, y[:5]]
+    if rng.random() < 0.3:
+        X = np.c_[X, np.full(len(y), 0.375), X[:, 0] - 2 * X[:, -1]]
+    if rng.random() < 0.1:
+        X[y == 0, 0] = 1
+    X = X + rng.choice([0, 0, 1e3, 1e9], X.shape[1])
+    X = X * 2.0 ** rng.integers(-40, 40, X.shape[1]) if getattr(model, "reg_param", 0) == 0 else X
+    weights = [None, rng.uniform(0.5, 3, len(y)), rng.integers(1, 4, len(y))][rng.integers(3)]
+    if weights is not None:
+        weights[np.argmax(y == 1)] = 0
+    return model, np.asarray(X, order=rng.choice(["C", "F"])), y, weights
+
+
+def test_random_problems_match_the_reference():
+    for seed in range(RANDOM_PROBLEMS):
+        model, X, y, weights = random_problem(seed)
+        model.fit(X, y, weights)
+        want, rows, case = reference_for(model, X, y, weights), X[:53], f"seed {seed}"
+        assert_array_equal(np.delete(np.arange(X.shape[1]), model.dropped_features_), want.kept, case)
+        assert_allclose(model.shrinkage_, np.squeeze(want.shrinkage), atol=1e-9, err_msg=case)
+        # Barely more rows than features leave a covariance ill conditioned, here as in the reference.
+        spreads = [np.sqrt(np.diag(covariance)) for covariance in want.covariances]
+        condition = max(
+            np.linalg.cond(c / np.outer(s, s)) for c, s in zip(want.covariances, spreads, strict=True)
+        )
+        tolerance = 1e-11 + 1e-14 * condition
+        assert_allclose(model.mahalanobis(rows), want.mahalanobis(rows), tolerance, tolerance, err_msg=case)
+        assert_allclose(model.predict_proba(rows), want.predict_proba(rows), 0, 100 * tolerance, err_msg=case)
+
+
+@both_models
+@pytest.mark.parametrize(
+    "shape", [(40_000, 3, 2), (6000, 21, 7), (1500, 261, 2), (5000, 33, 150), (30, 5000, 2)]
+)
+@pytest.mark.parametrize("layout", ["float32", "fortran", "frame", "reversed", "sparse", "int16"])
+def test_layouts_give_the_same_fit(Model, shape, layout):
+    X, y = overlapping(*shape)
+    X = np.round(X * 100)
+    held = {
+        "float32": lambda: X.astype(np.float32),
+        "fortran": lambda: np.asfortranarray(X),
+        "frame": lambda: pd.DataFrame(X).astype({0: np.int32}),
+        "reversed": lambda: X[::-1].copy()[::-1],
+        "sparse": lambda: csr_array(X),
+        "int16": lambda: X.astype(np.int16),
+    }[layout]()
+    model = Model().fit(X, y)
+    want = model.predict_proba(X[:700])
+    assert_array_equal(model.predict_proba(held[:700]), want)
+    assert_allclose(probabilities(Model(), held, y, at=X[:700]), want, atol=1e-9)
+
+
+@both_models
+@pytest.mark.parametrize("shape", [(30_000, 6, 3), (1500, 300, 2), (3000, 17, 150)])
+def test_large_shapes_match_the_reference(Model, shape):
+    X, y = overlapping(*shape)
+    model = Model(shrinkage=0.01).fit(X, y)
+    assert_allclose(model.predict_proba(X[:9]), reference_for(model, X, y).predict_proba(X[:9]), atol=1e-9)
+
+
+@both_models
+@pytest.mark.parametrize("shape", [(60_000, 9, 3), (1200, 270, 2), (40, 9000, 2)])
+def test_threads_do_not_change_a_bit(Model, shape):
+    X, y = overlapping(*shape)
+    before, results = hanbetsu.get_num_threads(), []
+    try:
+        for threads in (1, 2, 5):
+            hanbetsu.set_num_threads(threads)
+            model = Model().fit(X, y)
+            results.append((model.to_bytes(), model.decision_function(X).tobytes()))
+    finally:
+        hanbetsu.set_num_threads(before)
+    assert results[0] == results[1] == results[2]
+
+
+@MODELS
+@TALL_AND_WIDE
+def test_a_row_scores_the_same_alone_and_after_a_reload(model, shape):
+    X, y = overlapping(*shape)
+    want = model.fit(X, y).decision_function(X)
+    assert_array_equal(np.concatenate([model.decision_function(row[None]) for row in X]), want)
+    for copy in (hanbetsu.load(model.to_bytes()), pickle.loads(pickle.dumps(model))):
+        assert_array_equal(copy.decision_function(X), want)
+        assert_array_equal(copy.mahalanobis(X), model.mahalanobis(X))
+        assert_array_equal(copy.covariance_, model.covariance_)
+        assert copy.merge(copy).to_bytes() == model.merge(model).to_bytes()
+
+
+@MODELS
+@TALL_AND_WIDE
+def test_units_origin_row_order_and_class_names_do_not_matter(model, shape):
+    X, y = overlapping(*shape)
+    rng = np.random.default_rng(1)
+    want = probabilities(model, X, y)
+    moved = (
+        (X + rng.normal(size=shape[1]) * 100)
+        * rng.choice([-1, 1], shape[1])
+        * 10.0 ** rng.uniform(-60, 60, shape[1])
+    )
+    assert_allclose(probabilities(model, moved, y), want, atol=1e-9)
+    order = rng.permutation(len(y))
+    assert_allclose(probabilities(model, X[order], y[order], at=X), want, atol=1e-10)
+    assert_allclose(probabilities(model, X, np.array(["z", "y", "x"])[y])[:, ::-1], want, atol=1e-10)
+
+
+@MODELS
+@TALL_AND_WIDE
+def test_weights_are_copies(model, shape):
+    X, y = overlapping(*shape)
+    counts = np.arange(len(y)) % 4
+    copied = probabilities(model, X.repeat(counts, axis=0), y.repeat(counts), at=X)
+    assert_allclose(probabilities(model, X, y, counts), copied, atol=1e-10)
+
+
+@MODELS
+@pytest.mark.parametrize("shape", [(120, 4, 3), (36, 200, 3), (200, 140, 2)])
+@pytest.mark.parametrize("size", [1, 7, 50])
+def test_chunks_give_one_fit(model, shape, size):
+    X, y = overlapping(*shape)
+    X, y = X[np.argsort(y)] + 1e6, np.sort(y)
+    weights = np.arange(1, len(y) + 1) % 3
+    streamed = type(model)(**model.get_params())
+    for start in range(0, len(y), size):
+        rows = slice(start, start + size)
+        streamed.partial_fit(X[rows], y[rows], np.unique(y), weights[rows])
+    assert_allclose(streamed.predict_log_proba(X), model.fit(X, y, weights).predict_log_proba(X), 1e-8, 1e-8)
+
+
+@both_models
+@pytest.mark.parametrize("features", [4, 300])
+def test_merging_models_with_different_classes(Model, features):
+    X, y = overlapping(90, features, 3)
+    labels = np.array(["a", "bb", "ccc"])[y]
+    first = (y == 0) | ((y == 1) & (np.arange(90) < 45))
+    left, right = Model().fit(X[first], labels[first].tolist()), Model().fit(X[~first], labels[~first])
+    merged = left.merge(right)
+    assert list(merged.classes_) == ["a", "bb", "ccc"]
+    assert list(left.classes_) == ["a", "bb"]
+    assert_allclose(merged.predict_log_proba(X), Model().fit(X, labels).predict_log_proba(X), 1e-9, 1e-9)
+
+
+@both_models
+@pytest.mark.parametrize("priors", [None, "equal"])
+def test_a_class_without_rows_yet_has_probability_zero(Model, priors):
+    X, y = overlapping(90, 4, 2)
+    model = Model(priors=priors).partial_fit(X, 2 * y, classes=[0, 1, 2])
+    want = probabilities(Model(priors=priors), X, y)
+    assert_allclose(model.predict_proba(X), np.insert(want, 1, 0, axis=1), atol=1e-12)
+    assert np.isnan(model.means_[1]).all()
+    assert (model.typicality(X)[:, 1] == 0).all()
+    assert model.summary().wilks_lambda == pytest.approx(Model().fit(X, y).summary().wilks_lambda)
+
+
+def test_partial_fit_keeps_the_threshold_and_refuses_what_does_not_fit():
+    X, y = overlapping(90, 4, 2)
+    model = LDA().fit(X[:50], y[:50]).with_rule(min_probability=0.1).partial_fit(X[50:], y[50:])
+    assert_array_equal(model.predict(X), model.predict_proba(X)[:, 1] >= 0.1)
+    before = model.to_bytes()
+    for message, call in {
+        "label 2": lambda: model.partial_fit(X, y + 1),
+        "3 features": lambda: model.partial_fit(X[:, :3], y),
+        "use merge": lambda: model.partial_fit(X, y, classes=[0, 1, 2]),
+        "same columns": lambda: model.merge(LDA().fit(X[:, :3], y)),
+        "can be merged": lambda: model.merge(QDA().fit(X, y)),
+        "classes=": lambda: LDA().partial_fit(X, 0 * y),
+    }.items():
+        with pytest.raises(ValueError, match=message):
+            call()
+    assert model.to_bytes() == before
+
+
+@pytest.mark.parametrize("shape", [(200, 6, 4), (300, 2, 9), (30, 150, 3)])
+def test_canonical_axes_match_the_reference(shape):
+    X, y = overlapping(*shape)
+    model = LDA(priors=np.random.default_rng(0).dirichlet(np.full(shape[2], 5)), ddof=1).fit(X, y)
+    eigenvalues, axes = reference_for(model, X, y).canonical()
+    standardised = axes * (X - model.means_[y]).std(axis=0)[:, None]
+    signs = np.sign(standardised[abs(standardised).argmax(axis=0), range(len(eigenvalues))])
+    assert_allclose(model.eigenvalues_, eigenvalues, rtol=1e-10)
+    assert_allclose(model.scalings_, axes * signs, atol=1e-9)
+    assert_allclose(model.transform(X), (X - model.xbar_) @ model.scalings_, atol=1e-10)
+    assert model.fisher_criterion(axes[:, 0]) == pytest.approx(eigenvalues[0])
+    assert_allclose(model.separation_, model.mahalanobis(model.means_), atol=1e-9)
+    assert_allclose(
+        model.set_params(n_components=1).fit_transform(X, y),
+        (X - model.xbar_) @ (axes * signs)[:, :1],
+        atol=1e-9,
+    )
