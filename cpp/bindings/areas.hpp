@@ -13,6 +13,7 @@ void register_labels(py::module_& module);
 void register_model(py::module_& module);
 void register_svm(py::module_& parent);
 void register_discriminant(py::module_& parent);
+void register_formula(py::module_& module);
 void register_metrics(py::module_& parent);
 
 }  // namespace hanbetsu::bindings

@@ -12,5 +12,6 @@ PYBIND11_MODULE(_core, module) {
   register_model(module);
   register_svm(module);
   register_discriminant(module);
+  register_formula(module);
   register_metrics(module);
 }

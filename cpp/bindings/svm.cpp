@@ -94,6 +94,8 @@ void register_solution(py::module_& module) {
   for (const auto& [name, member] :
        {Reals{"centre", &SvmSolution::centre}, Reals{"scale", &SvmSolution::scale},
         Reals{"coefficients", &SvmSolution::coefficients}, Reals{"intercepts", &SvmSolution::intercepts},
+        Reals{"slopes", &SvmSolution::slopes}, Reals{"offsets", &SvmSolution::offsets},
+        Reals{"class_shares", &SvmSolution::class_shares},
         Reals{"weight_norms", &SvmSolution::weight_norms}}) {
     solution.def_property_readonly(name, view_of(member));
   }
@@ -104,6 +106,8 @@ void register_solution(py::module_& module) {
       .def_property_readonly("stop", [](const SvmSolution& self) { return static_cast<int>(self.stop); })
       .def_readonly("c", &SvmSolution::c)
       .def_readonly("gamma", &SvmSolution::gamma)
+      .def_readonly("degree", &SvmSolution::degree)
+      .def_readonly("coef0", &SvmSolution::coef0)
       .def_readonly("kkt_gap", &SvmSolution::kkt_gap)
       .def_readonly("kernel_spread", &SvmSolution::kernel_spread)
       .def_readonly("support_vectors", &SvmSolution::support_vectors)
@@ -122,6 +126,7 @@ void register_svm(py::module_& parent) {
   module.def(
       "solution", [](const Model& model) { return &SvmModel(model).solution(); },
       py::return_value_policy::reference_internal);
+  module.def("has_pairwise_scores", [](const Model& model) { return SvmModel(model).has_pairwise_scores(); });
   module.def("with_pairwise_scores", [](const Model& model, bool pairwise) -> Model {
     return SvmModel(model).with_pairwise_scores(pairwise);
   });

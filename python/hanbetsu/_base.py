@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from os import PathLike
 
+    from onnx import ModelProto
     from typing_extensions import Self
 
     from ._types import Array, Costs, Data, Priors, Reals, Table
@@ -176,6 +177,16 @@ class Classifier(Estimator):
         from ._file import described_model
 
         described_model(self).save(path)
+
+    def to_onnx(self) -> ModelProto:
+        """Return the model and its decision rule as an ONNX graph in float64. Needs the package onnx.
+
+        The input is ``X``. The outputs are ``label``, ``scores`` and, if the model has them,
+        ``probabilities``. A row that holds NaN or infinity gets NaN, and a label that no class has.
+        """
+        from ._onnx import export
+
+        return export(self)
 
     def __getstate__(self) -> dict[str, Any]:
         from ._file import pickled_model

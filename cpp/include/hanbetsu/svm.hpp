@@ -107,6 +107,7 @@ class SvmModel : public Model {
   explicit SvmModel(Model model);
 
   [[nodiscard]] const SvmSolution& solution() const;
+  [[nodiscard]] bool has_pairwise_scores() const;
   [[nodiscard]] SvmModel with_pairwise_scores(bool pairwise) const;
 };
 

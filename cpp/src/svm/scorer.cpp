@@ -41,6 +41,7 @@ class SvmScorer final : public Scorer {
   }
 
   [[nodiscard]] const SvmSolution& solution() const { return machines_->solution(); }
+  [[nodiscard]] bool pairwise() const { return pairwise_; }
   [[nodiscard]] const ScorerShape& shape() const override { return shape_; }
 
   void class_scores(const Table& table, Range rows, double* out, std::size_t stride) const override {
@@ -124,6 +125,8 @@ SvmModel::SvmModel(Model model) : Model(std::move(model)) {
 }
 
 const SvmSolution& SvmModel::solution() const { return svm::scorer_of(*this).solution(); }
+
+bool SvmModel::has_pairwise_scores() const { return svm::scorer_of(*this).pairwise(); }
 
 SvmModel SvmModel::with_pairwise_scores(bool pairwise) const {
   return SvmModel({svm::scorer_of(*this).with_pairwise(pairwise), schema(), rule()});

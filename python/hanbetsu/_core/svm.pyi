@@ -46,6 +46,8 @@ class Solution:
     kernel: int
     c: float
     gamma: float
+    degree: int
+    coef0: float
     centre: Reals
     scale: Reals
     support: NDArray[np.int64]
@@ -54,6 +56,9 @@ class Solution:
     coefficients: Reals
     intercepts: Reals
     weights: Rows
+    slopes: Reals
+    offsets: Reals
+    class_shares: Reals
     weight_norms: Reals
     steps: NDArray[np.int64]
     kkt_gap: float
@@ -74,4 +79,5 @@ def search(
     /,
 ) -> Model: ...
 def solution(model: Model, /) -> Solution: ...
+def has_pairwise_scores(model: Model, /) -> bool: ...
 def with_pairwise_scores(model: Model, pairwise: bool, /) -> Model: ...
