@@ -8,7 +8,7 @@ from typing import Any
 
 from .rows import OURS, Call, Row, Timed
 
-PAUSE_SECONDS = 0.05  # Lets the last contestant's idle threads stop spinning.
+PAUSE_SECONDS = 0.15  # OpenBLAS's idle threads spin for a tenth of a second after a call.
 SAMPLE_SECONDS = 0.03  # A quick call is repeated for this long.
 SLOW_SECONDS = 1.0  # A peer that takes longer runs only once.
 
@@ -17,6 +17,7 @@ SLOW_SECONDS = 1.0  # A peer that takes longer runs only once.
 class Comparison:
     """The fastest of one group of peers."""
 
+    group: int
     peer: str
     ratio: float
     target: float | None
@@ -74,10 +75,10 @@ def _first_line(error: Exception) -> str:
 
 def _compare(row: Row, seconds: dict[str, float]) -> list[Comparison]:
     comparisons = []
-    for group in row.peers:
+    for number, group in enumerate(row.peers):
         if counted := [name for name in group.calls if name in seconds]:
             fastest = min(counted, key=seconds.__getitem__)
-            comparisons.append(Comparison(fastest, seconds[fastest] / seconds[OURS], group.target))
+            comparisons.append(Comparison(number, fastest, seconds[fastest] / seconds[OURS], group.target))
     return comparisons
 
 

@@ -86,7 +86,7 @@ def summary(results: Iterable[Result]) -> Iterator[str]:
     families: dict[str, list[float]] = defaultdict(list)
     missing: set[str] = set()
     for result in results:
-        families[result.name.split(",")[0]] += [comparison.ratio for comparison in result.comparisons[:1]]
+        families[result.name.split(",")[0]] += [each.ratio for each in result.comparisons if each.group == 0]
         missing.update(result.missing)
     for family, ratios in families.items():
         if len(ratios) > 1:
