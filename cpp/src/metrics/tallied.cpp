@@ -140,7 +140,8 @@ std::size_t estimate_keys(const Scored& data, std::size_t limit) {
 std::optional<std::vector<Slot>> count_keys(const Scored& data, std::size_t expected, std::size_t limit) {
   const std::size_t size = data.scores.size;
   const std::size_t affordable = bytes_per_row * size / (slots_per_key * limit * sizeof(Slot));
-  const std::size_t tables = std::min({divide_up(size, block_rows), affordable, static_cast<std::size_t>(get_num_threads())});
+  const std::size_t tables =
+      std::min({divide_up(size, block_rows), affordable, static_cast<std::size_t>(get_num_threads())});
   // A few keys get room to spare, which costs little and makes collisions rare.
   const std::size_t room = std::max(expected, std::min(limit, std::min<std::size_t>(16 * expected, 4096)));
   std::vector<std::optional<Tally>> tallies(tables);

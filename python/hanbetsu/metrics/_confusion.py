@@ -40,7 +40,8 @@ def _count_binary(truth: Array, predicted: Array) -> tuple[Reals, list[Any]] | N
     return np.array([[tn + tp]]), [int(tp > 0)]
 
 
-def _count(y_true: Data, y_pred: Data, labels: Data, sample_weight: Data) -> tuple[Reals, list[Any]]:
+def count_classes(y_true: Data, y_pred: Data, labels: Data, sample_weight: Data) -> tuple[Reals, list[Any]]:
+    """The confusion matrix and its labels."""
     truth, true_classes = read_labels(y_true, "y_true")
     predicted, predicted_classes = read_labels(y_pred, "y_pred")
     plain = true_classes is None and predicted_classes is None and labels is None and sample_weight is None
@@ -107,7 +108,7 @@ def confusion_matrix(
     -------
     array of shape (K, K)
     """
-    matrix, _ = _count(y_true, y_pred, labels, sample_weight)
+    matrix, _ = count_classes(y_true, y_pred, labels, sample_weight)
     return _as_counts(matrix, sample_weight) if normalize is None else normalized(matrix, normalize)
 
 
@@ -130,7 +131,7 @@ def confusion_report(
     -------
     ConfusionReport
     """
-    matrix, labels = _count(y_true, y_pred, None, sample_weight)
+    matrix, labels = count_classes(y_true, y_pred, None, sample_weight)
     if sample_weight is not None and len(labels) > 2 and matrix.any():
         weighty = np.flatnonzero(matrix.any(axis=0) | matrix.any(axis=1))
         matrix, labels = matrix[np.ix_(weighty, weighty)], [labels[k] for k in weighty]
