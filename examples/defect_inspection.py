@@ -51,7 +51,7 @@ def main(picture="defect_inspection.png"):
     rare = reports["Least cost"].at_prevalence(0.005)
     print(f"On a line with 0.5% defects, {rare.precision:.0%} of the flagged parts would be defective.\n")
 
-    new_parts, _ = make_parts(rng, 50)
+    new_parts, _ = make_parts(rng, 200)
     flagged = new_parts[least_cost.predict(new_parts) == "defect"]
     worst = flagged[[least_cost.predict_proba(flagged)[:, 0].argmax()]]
     why = least_cost.explain(worst)

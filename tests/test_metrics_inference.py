@@ -7,7 +7,7 @@ import pytest
 from hanbetsu import metrics
 from numpy.testing import assert_allclose
 from reference import metrics as reference
-from scipy.stats import norm
+from scipy.stats import norm, t
 
 MARKERS = ["s100b", "ndka", "wfns", "age"]
 
@@ -71,6 +71,18 @@ def test_paired_tests_match_proc(asah):
         assert [test.z, test.p_value, test.low, test.high] == exactly(
             [case["z"], case["p"], *case["ci95_diff"]]
         )
+
+
+def test_the_unpaired_test_matches_proc(asah):
+    case = asah["unpaired_delong"]
+    y, scores, first = (
+        np.array(asah["y"]),
+        np.array(asah["scores"][case["score"]]),
+        np.array(case["in_first_group"]),
+    )
+    test = metrics.compare_independent_auc(y[first], scores[first], y[~first], scores[~first])
+    assert [test.auc_a, test.auc_b, test.z, test.p_value] == exactly([*case["auc"], case["D"], case["p"]])
+    assert (test.high - test.low) / 2 == exactly(t.ppf(0.975, case["df"]) * np.sqrt(test.variance))
 
 
 def binormal(rng, auc, positives, negatives):

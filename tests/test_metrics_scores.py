@@ -27,6 +27,9 @@ WEIGHTED = {
     "best_threshold": metrics.best_threshold,
 }
 EVERY = WEIGHTED | {
+    "compare_independent_auc": lambda y, scores, **options: metrics.compare_independent_auc(
+        y, np.arange(len(y)) % 3, y, scores, **options
+    ),
     "auc_interval": metrics.auc_interval,
     "compare_auc": lambda y, scores, **options: metrics.compare_auc(
         y, scores, np.arange(len(y)) % 3, **options

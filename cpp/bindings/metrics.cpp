@@ -98,6 +98,11 @@ void register_curves(py::module_& module) {
   });
 }
 
+auto fields_of(const AucComparison& test) {
+  return std::tuple(test.difference, test.z, test.p_value, test.low, test.high, test.auc_a, test.auc_b,
+                    test.variance);
+}
+
 void register_inference(py::module_& module) {
   py::enum_<IntervalMethod>(module, "IntervalMethod")
       .value("logit", IntervalMethod::logit)
@@ -109,10 +114,13 @@ void register_inference(py::module_& module) {
         return std::tuple(auc, variance, low, high);
       });
   define<Column, double>(module, "compare_auc", [](const Scored& data, const Column& other, double level) {
-    const AucComparison test = released([&] { return compare_auc(data, other, level); });
-    return std::tuple(test.difference, test.z, test.p_value, test.low, test.high, test.auc_a, test.auc_b,
-                      test.variance);
+    return fields_of(released([&] { return compare_auc(data, other, level); }));
   });
+  define<Column, Column, double>(
+      module, "compare_independent_auc",
+      [](const Scored& a, const Column& labels, const Column& scores, double level) {
+        return fields_of(released([&] { return compare_independent_auc(a, {labels, scores}, level); }));
+      });
 }
 
 Array<double> matrix_of(const Outcomes& outcomes) {

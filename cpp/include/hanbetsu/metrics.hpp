@@ -143,6 +143,9 @@ struct AucComparison {
 /// DeLong's paired test of the AUC of `data` minus that of `other_scores` on the same rows.
 AucComparison compare_auc(const Scored& data, const Column& other_scores, double level = 0.95);
 
+/// The same for two separate samples. As in pROC, z is then read against Student's distribution.
+AucComparison compare_independent_auc(const Scored& a, const Scored& b, double level = 0.95);
+
 // Confusion
 
 /// Row-major K x K: the weight of the rows with each true class (row) and predicted class (column).

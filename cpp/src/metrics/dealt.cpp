@@ -13,13 +13,14 @@ namespace {
 // A block gives each bin a few cache lines, so that collecting a band later is not all cache misses.
 constexpr std::size_t block_rows_per_bin = 128;
 constexpr std::size_t least_block_rows = 1 << 14;
-constexpr std::size_t cache_line = 64;
+template <class T>
+constexpr std::size_t per_cache_line = 64 / sizeof(T);
 // While one block's part of a band is copied, the part this many blocks ahead is fetched.
 constexpr std::size_t blocks_ahead = 2;
 
 template <class T>
 void prefetch(const T* first, const T* last) {
-  for (; first < last; first += cache_line / sizeof(T)) __builtin_prefetch(first);
+  for (; first < last; first += per_cache_line<T>) __builtin_prefetch(first);
 }
 
 // Appends value_of(i) to the bin of each row i. There are too many bins for the hardware to foresee their
@@ -33,7 +34,7 @@ void scatter(const Bin* bin_of, std::size_t size, Row* next, T* to, const Value&
 #pragma GCC unroll 4
   for (std::size_t i = 0; i < size; ++i) {
     T* const place = to + next[bin_of[i]]++;
-    __builtin_prefetch(place + cache_line / sizeof(T), 1);
+    __builtin_prefetch(place + per_cache_line<T>, 1);
     *place = value_of(i);
   }
 }
@@ -45,8 +46,8 @@ DealtRows::DealtRows(const Scored& data, std::size_t bands, bool keep_origins)
       band_rows_(bands),
       block_rows_(std::max(least_block_rows, block_rows_per_bin * bins())),
       blocks_(divide_up(data.scores.size, block_rows_)),
-      keys_(data.scores.size + cache_line),
-      origins_(keep_origins || !weights_.empty() ? data.scores.size + cache_line : 0),
+      keys_(data.scores.size + per_cache_line<Key>),
+      origins_(keep_origins || !weights_.empty() ? data.scores.size + per_cache_line<Row> : 0),
       starts_(blocks_ * (bins() + 1)) {}
 
 Deal deal(const Scored& data, bool keep_origins) {

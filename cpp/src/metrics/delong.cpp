@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "metrics/normal.hpp"
 #include "metrics/place.hpp"
+#include "metrics/tails.hpp"
 
 namespace hanbetsu {
 namespace metrics {
@@ -77,6 +77,17 @@ PairCount record_deviations(const Scored& data, Buffer<double>& deviations) {
   return pairs;
 }
 
+AucComparison test_difference(double auc_a, double auc_b, double variance, double level,
+                              Freedom freedom = {}) {
+  const double difference = auc_a - auc_b;
+  // With no variance, equal areas do not differ, and any other difference cannot be tested.
+  const double error = variance == 0 && difference != 0 ? undefined : std::sqrt(variance);
+  const double z = error == 0 ? 0 : difference / error;
+  const double margin = critical_value(level, freedom) * error;
+  const Interval interval{std::max(difference - margin, -1.0), std::min(difference + margin, 1.0)};
+  return {auc_a, auc_b, difference, variance, z, two_sided_tail(z, freedom), interval.low, interval.high};
+}
+
 }  // namespace
 
 double delong_variance(const Deal& dealt, const PairCount& pairs) {
@@ -90,27 +101,27 @@ double delong_variance(const Deal& dealt, const PairCount& pairs) {
 AucComparison compare_auc(const Scored& data, const Column& other_scores, double level) {
   using namespace metrics;
   check_unweighted(data, "DeLong's test");
-  const double critical = critical_value(level);
   check_lengths(data.labels.size, other_scores.size, "the other scores");
   Buffer<double> deviations;
   const PairCount pairs = record_deviations(data, deviations);
   const Deal other = deal({data.labels, other_scores, {}, data.positive}, true);
   const PairCount other_pairs = other.bands.count_pairs();
   const auto square = [&](Row row, double deviation) { return std::pow(deviations[row] - deviation, 2); };
-  const double variance = variance_from(sum_by_origin(other, other_pairs, square), pairs);
+  return test_difference(pairs.auc(), other_pairs.auc(),
+                         variance_from(sum_by_origin(other, other_pairs, square), pairs), level);
+}
 
-  const double difference = pairs.auc() - other_pairs.auc();
-  // With no variance, scores that rank alike do not differ, and any other difference cannot be tested.
-  const double error = variance == 0 && difference != 0 ? undefined : std::sqrt(variance);
-  const double z = error == 0 ? 0 : difference / error;
-  return {pairs.auc(),
-          other_pairs.auc(),
-          difference,
-          variance,
-          z,
-          two_sided_tail(z),
-          std::max(difference - critical * error, -1.0),
-          std::min(difference + critical * error, 1.0)};
+AucComparison compare_independent_auc(const Scored& a, const Scored& b, double level) {
+  using namespace metrics;
+  const AucInterval first = auc_interval(a, {level, IntervalMethod::wald});
+  const AucInterval second = auc_interval(b, {level, IntervalMethod::wald});
+  const double variance = first.variance + second.variance;
+  const auto share = [&](double part, const Scored& data) {
+    return std::pow(part / variance, 2) / static_cast<double>(data.scores.size - 1);
+  };
+  const double satterthwaite = 1 / (share(first.variance, a) + share(second.variance, b));
+  return test_difference(first.auc, second.auc, variance, level,
+                         variance > 0 ? Freedom(satterthwaite) : std::nullopt);
 }
 
 }  // namespace hanbetsu

@@ -6,7 +6,7 @@
 #include "hanbetsu/metrics.hpp"
 #include "metrics/bootstrap.hpp"
 #include "metrics/delong.hpp"
-#include "metrics/normal.hpp"
+#include "metrics/tails.hpp"
 
 namespace hanbetsu {
 namespace {

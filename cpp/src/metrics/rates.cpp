@@ -4,8 +4,8 @@
 #include <numeric>
 
 #include "hanbetsu/metrics.hpp"
-#include "metrics/normal.hpp"
 #include "metrics/reading.hpp"
+#include "metrics/tails.hpp"
 #include "runtime/refuse.hpp"
 
 namespace hanbetsu {

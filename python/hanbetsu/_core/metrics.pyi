@@ -78,6 +78,16 @@ def auc_interval(
 def compare_auc(
     labels: Array, scores: Array, weights: None, positive: int | None, other_scores: Array, level: float, /
 ) -> tuple[float, float, float, float, float, float, float, float]: ...
+def compare_independent_auc(
+    labels: Array,
+    scores: Array,
+    weights: None,
+    positive: int | None,
+    other_labels: Array,
+    other_scores: Array,
+    level: float,
+    /,
+) -> tuple[float, float, float, float, float, float, float, float]: ...
 def confusion_matrix(truth: Codes, predicted: Codes, n_classes: int, weights: Reals | None, /) -> Reals: ...
 def binary_confusion_matrix(truth: Array, predicted: Array, /) -> Reals | None: ...
 def at_prevalence(tp: float, fn: float, fp: float, tn: float, prevalence: float, /) -> Reals: ...

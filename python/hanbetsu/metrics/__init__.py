@@ -7,7 +7,7 @@ The positive class is known for booleans, {0, 1} and {-1, 1}; any other labels n
 from ._areas import average_precision_score, partial_auc, roc_auc_score
 from ._confusion import confusion_matrix, confusion_report
 from ._curves import Threshold, best_threshold, precision_recall_curve, roc_curve
-from ._inference import AucComparison, AucInterval, auc_interval, compare_auc
+from ._inference import AucComparison, AucInterval, auc_interval, compare_auc, compare_independent_auc
 from ._report import ConfusionReport, Interval
 
 __all__ = [
@@ -20,6 +20,7 @@ __all__ = [
     "average_precision_score",
     "best_threshold",
     "compare_auc",
+    "compare_independent_auc",
     "confusion_matrix",
     "confusion_report",
     "partial_auc",

@@ -6,7 +6,7 @@ from operator import index
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .._core import metrics as _native
-from ._scored import check_choice, evaluate, read_scores, warn_if_undefined
+from ._scored import check_choice, evaluate, read_positives, read_scores, warn_if_undefined
 
 if TYPE_CHECKING:
     import numpy as np
@@ -36,6 +36,14 @@ class AucComparison(NamedTuple):
     auc_a: float
     auc_b: float
     variance: float
+
+
+def _comparison(fields: tuple[float, ...]) -> AucComparison:
+    test = AucComparison(*fields)
+    warn_if_undefined(
+        test.z, "The test", "the difference shows no variance" if test.variance == 0 else _TOO_FEW
+    )
+    return test
 
 
 def _seed(random_state: Any) -> int:
@@ -104,8 +112,27 @@ def compare_auc(
     AucComparison
     """
     a, b = read_scores(score_a, "score_a")[0], read_scores(score_b, "score_b")[0]
-    result = AucComparison(*evaluate(_native.compare_auc, y_true, a, pos_label, None, b, level))
-    warn_if_undefined(
-        result.z, "The test", "the difference shows no variance" if result.variance == 0 else _TOO_FEW
-    )
-    return result
+    return _comparison(evaluate(_native.compare_auc, y_true, a, pos_label, None, b, level))
+
+
+def compare_independent_auc(
+    y_a: Data, score_a: Data, y_b: Data, score_b: Data, *, pos_label: Any = None, level: float = 0.95
+) -> AucComparison:
+    """DeLong's test of whether the AUC differs between two separate samples, such as two hospitals.
+
+    As in pROC, ``z`` is read against Student's distribution with Satterthwaite's degrees of freedom.
+
+    Parameters
+    ----------
+    y_a, score_a, y_b, score_b : arrays
+        Each sample's true classes and scores.
+    pos_label, level
+        As for :func:`compare_auc`.
+
+    Returns
+    -------
+    AucComparison
+    """
+    a, b = read_scores(score_a, "score_a")[0], read_scores(score_b, "score_b")[0]
+    other = read_positives(y_b, pos_label), b
+    return _comparison(evaluate(_native.compare_independent_auc, y_a, a, pos_label, None, *other, level))

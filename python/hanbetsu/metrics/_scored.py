@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
@@ -76,6 +77,20 @@ def read_scores(values: Data, name: str = "y_score") -> tuple[Array, Array | Non
     return scores, None
 
 
+def _is_positive(labels: Array, classes: Array | None, pos_label: Any) -> Array:
+    if classes is None:
+        classes, labels = encode_labels(labels, "y_true")
+    names = classes.tolist()
+    positive = positive_label(names, pos_label)
+    flags: Array = labels == (names.index(positive) if positive in names else -1)
+    return flags
+
+
+def read_positives(y_true: Data, pos_label: Any) -> Array:
+    """Whether each row is positive."""
+    return _is_positive(*read_labels(y_true, "y_true"), pos_label)
+
+
 def evaluate(
     metric: Callable[..., _Result],
     y_true: Data,
@@ -87,14 +102,8 @@ def evaluate(
     """Call one of the core's metrics. Labels of 0 and 1 go to it as they are."""
     labels, classes = read_labels(y_true, "y_true")
     weights = read_weights(sample_weight, len(labels))
-    if classes is None:
-        try:
-            if pos_label is None or pos_label == 1:
-                return metric(labels, scores, weights, None, *options)
-        except _core.metrics.UnknownPositiveClass:
-            pass
-        classes, labels = encode_labels(labels, "y_true")
-    names = classes.tolist()
-    positive = positive_label(names, pos_label)
-    labels = labels == (names.index(positive) if positive in names else -1)
+    if classes is None and (pos_label is None or pos_label == 1):
+        with suppress(_core.metrics.UnknownPositiveClass):
+            return metric(labels, scores, weights, None, *options)
+    labels = _is_positive(labels, classes, pos_label)
     return metric(labels, scores, weights, None, *options)

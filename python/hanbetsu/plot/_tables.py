@@ -143,11 +143,11 @@ def explanation(source: Any, X: Data = None, *, row: int = 0, most: int = 10, ax
     ax = prepare(
         ax, f"\N{LEFTWARDS ARROW} for {rival}      log-odds      for {favoured} \N{RIGHTWARDS ARROW}", ""
     )
-    colours = ["C3" if value > 0 else "C0" for value in values[:-1]] + ["0.6"]
+    colours = ["C1" if value > 0 else "C0" for value in values[:-1]] + ["0.6"]
     ax.bar_label(ax.barh(range(len(values)), values, color=colours), fmt="%+.2f", padding=3, fontsize="small")
     name_ticks(ax.yaxis, (textwrap.fill(name, _TERM_WIDTH) for name in names))
     ax.axvline(0, **GUIDE)
-    reach = 1.25 * max(map(abs, values)) or 1
+    reach = 1.4 * max(map(abs, values)) or 1
     ax.set(xlim=(-reach, reach), ylim=(len(values) - 0.4, -0.6))
     ax.set_title(f"Log-odds {explained.log_odds[row]:+.2f} for {favoured} against {rival}", **AS_TYPED)
     return ax
