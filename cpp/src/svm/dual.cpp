@@ -56,8 +56,14 @@ double Dual::raise_penalty(double c) {
 Extremes Dual::extremes(Indices variables) const {
   Extremes found;
   for (const Index i : variables) {
-    found.top = std::max(found.top, rising(i));
-    found.bottom = std::min(found.bottom, falling(i));
+    if (rising(i) > found.top) [[unlikely]] {
+      found.top = rising(i);
+      found.top_variable = i;
+    }
+    if (falling(i) < found.bottom) [[unlikely]] {
+      found.bottom = falling(i);
+      found.bottom_variable = i;
+    }
     found.free += static_cast<std::size_t>(is_free(i));
   }
   return found;

@@ -29,6 +29,8 @@ struct DualProblem {
 struct Extremes {
   double top = -std::numeric_limits<double>::infinity();    ///< Among the variables that can rise.
   double bottom = std::numeric_limits<double>::infinity();  ///< Among those that can fall.
+  Index top_variable = 0;
+  Index bottom_variable = 0;
   std::size_t free = 0;
 
   [[nodiscard]] double gap() const { return top - bottom; }

@@ -98,24 +98,25 @@ class LinearMatrix final : public ComputedMatrix<double> {
 };
 
 // Sets the magnitude and rounding of each point. A dot product of m terms is off by at most
-// (m / 2 + 1) epsilon |x| |z|, and m is at most the square root of the product of the two rows' sizes.
+// (m / 2 + 1) epsilon |x| |z|, where m is at most the size of either row, and 2 |x| |z| <= |x|^2 + |z|^2.
 void bound_values(KernelShape<double> shape, const Points<double>& points, Kernels& kernels) {
   constexpr double fixed = most_narrow_terms / 2.0 + 8;  // The function itself, and the sum over a tile.
+  const bool linear = shape.kind == Kernel::linear;
+  kernels.magnitude.reserve(points.rows.size());
+  kernels.rounding.reserve(points.rows.size());
   for (const Row<double>& row : points.rows) {
     const double terms = row.size / 2.0 + 4;
-    const double reach = shape.kind == Kernel::linear ? row.square : shape.gamma * row.square;
+    const double reach = linear ? row.square : shape.gamma * row.square + std::abs(shape.coef0);
     double magnitude = 1;
-    double rounding = 0;
+    double rounding = fixed / 2;
     if (shape.kind == Kernel::rbf) {
-      // The exponent is off by at most 2 terms (a + b), with a and b the two reaches. Where the result is
-      // not negligible, each reach is close to the other, and neither is far.
-      rounding = std::sqrt(fixed) + 2 * terms * std::min(reach, 4 * far_row<double>) / std::sqrt(fixed);
+      // Values that are not negligible come from two rows that are near, or were measured directly.
+      rounding += terms * std::min(shape.gamma * row.square, 4 * far_row<double>);
     } else if (shape.kind == Kernel::sigmoid) {
-      rounding = std::sqrt(fixed + terms * (reach + std::abs(shape.coef0)));
+      rounding += terms * reach / 2;
     } else {
-      const int degree = shape.kind == Kernel::linear ? 1 : shape.degree;
-      magnitude = std::pow(reach + (shape.kind == Kernel::linear ? 0 : std::abs(shape.coef0)), degree / 2.0);
-      rounding = magnitude * std::sqrt(fixed + degree * terms);
+      magnitude = linear ? std::sqrt(reach) : std::pow(reach, shape.degree / 2.0);
+      rounding += terms * (linear ? 1 : shape.degree) / 2;
     }
     if (!(magnitude < 1e140 && row.square < 1e290)) {
       refuse("The kernel's values overflow float64. Pass standardize=True, or lower gamma or degree.");

@@ -37,7 +37,7 @@ struct Kernels {
   /// Per point, with |K(i, j)| <= magnitude[i] * magnitude[j].
   std::vector<double> magnitude;
   /// Per point. In either precision, a term of `products` is off by at most
-  /// epsilon * rounding[i] * rounding[j] * |weight|.
+  /// epsilon * magnitude[i] * magnitude[j] * (rounding[i] + rounding[j]) * |weight|.
   std::vector<double> rounding;
   const Points<double>* linear_points = nullptr;  ///< The points, if the kernel is their dot product.
 };

@@ -13,6 +13,7 @@
 #include <numeric>
 #include <vector>
 
+#include "runtime/dense.hpp"
 #include "runtime/dispatch.hpp"
 #include "runtime/interrupt.hpp"
 #include "runtime/memory.hpp"
@@ -34,14 +35,36 @@ class BasisFactor {
   explicit BasisFactor(std::size_t capacity)
       : stride_(round_up(capacity, 16) + 8), upper_(capacity * stride_) {}
 
-  // `column` holds the matrix's new column, diagonal last. Returns false, unchanged, if the pivot is below
-  // `least`.
-  bool append(std::vector<double>& column, double least) {
+  // Starts from the matrix whose lower triangle is entry(i, j), and returns the positions that were
+  // independent.
+  template <class Entry>
+  std::vector<std::size_t> start(std::size_t size, const Entry& entry) {
+    std::vector<double> floors(size);
+    for (std::size_t i = 0; i < size; ++i) {
+      for (std::size_t j = 0; j < size; ++j) row(i)[j] = j <= i ? entry(i, j) : 0;
+      floors[i] = clearly_independent * std::abs(row(i)[i]);
+    }
+    cholesky({upper_.data(), size, size, stride_}, floors);
+    std::vector<std::size_t> kept;
+    for (std::size_t i = 0; i < size; ++i) {
+      if (std::isfinite(row(i)[i])) kept.push_back(i);
+    }
+    for (std::size_t i = 0; i < kept.size(); ++i) {
+      for (std::size_t j = 0; j <= i; ++j) row(j)[i] = row(kept[i])[kept[j]];
+    }
+    ones_.assign(kept.size(), 1);
+    solve_transposed(ones_.data());
+    return kept;
+  }
+
+  // `column` holds the matrix's new column, diagonal last. Returns false, unchanged, if it is indefinite.
+  bool append(std::vector<double>& column) {
+    constexpr double beyond_rounding = 1e-3;
     const std::size_t size = ones_.size();
     const double diagonal = column[size];
     solve_transposed(column.data());
     const double pivot = diagonal - vectors_.dot(column.data(), column.data(), size);
-    if (!(pivot >= least * diagonal)) return false;
+    if (!(diagonal > 0 && pivot > -beyond_rounding * diagonal)) return false;
     column[size] = std::sqrt(std::max(pivot, 0.0) + ridge * diagonal);
     for (std::size_t i = 0; i <= size; ++i) row(i)[size] = column[i];
     ones_.push_back((1 - vectors_.dot(column.data(), ones_.data(), size)) / column[size]);
@@ -108,9 +131,7 @@ class ActiveSet {
   }
 
   NewtonResult solve(double goal, std::size_t most_steps) {
-    for (std::size_t k = 0; k < block_.size; ++k) {
-      if (can_rise(k) && can_fall(k)) join(k, clearly_independent);
-    }
+    start_basis();
     constexpr int most_idle_steps = 8;  // Steps in a row that neither gain nor shrink the basis.
     bool at_minimum = basis_.size() < 2;
     for (int idle = 0; result_.steps < most_steps && idle < most_idle_steps;) {
@@ -139,15 +160,27 @@ class ActiveSet {
     return sum / static_cast<double>(basis_.size());
   }
 
-  bool join(std::size_t k, double least_pivot) {
-    check_interrupt();
-    result_.work += newton_step_work(0, basis_.size()) / 3;
-    for (std::size_t i = 0; i < basis_.size(); ++i) column_[i] = row(k)[basis_[i]] + rho_;
-    column_[basis_.size()] = row(k)[k] + rho_;
-    if (!factor_.append(column_, least_pivot)) return false;
+  void enlist(std::size_t k) {
     basis_.push_back(k);
     rows_.push_back(row(k));
     outside_[k] = 0;
+  }
+
+  void start_basis() {
+    std::vector<std::size_t> free;
+    for (std::size_t k = 0; k < block_.size; ++k) {
+      if (can_rise(k) && can_fall(k)) free.push_back(k);
+    }
+    const auto entry = [&](std::size_t i, std::size_t j) { return row(free[i])[free[j]] + rho_; };
+    for (const std::size_t position : factor_.start(free.size(), entry)) enlist(free[position]);
+    result_.work += std::pow(static_cast<double>(free.size()), 3) / 2;
+  }
+
+  bool join(std::size_t k) {
+    for (std::size_t i = 0; i < basis_.size(); ++i) column_[i] = row(k)[basis_[i]] + rho_;
+    column_[basis_.size()] = row(k)[k] + rho_;
+    if (!factor_.append(column_)) return false;
+    enlist(k);
     return true;
   }
 
@@ -172,8 +205,7 @@ class ActiveSet {
     if (!(top - bottom > goal)) return false;
     const double level = basis_.empty() ? bottom : basis_level();
     const std::size_t worst = top - level >= level - bottom ? highest : lowest;
-    constexpr double indefinite = -1e-3;
-    return outside_[worst] == 0 || join(worst, indefinite);
+    return outside_[worst] == 0 || join(worst);
   }
 
   // Returns whether the step reached the minimum along its direction, rather than a bound.

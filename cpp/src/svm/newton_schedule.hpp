@@ -24,10 +24,11 @@ class NewtonSchedule {
   }
   static std::size_t most_steps(std::size_t size) { return 4 * size; }
 
-  [[nodiscard]] bool due(std::size_t free) const {
+  [[nodiscard]] bool due(std::size_t free, bool crawling) {
+    if (!crawling) smo_work_ = 0;
     const std::size_t size = block_size(free);
-    return smo_work_ >
-           patience_ * static_cast<double>(size) * newton_step_work(size, std::min(free, size) + 8);
+    return smo_work_ > patience_ * (static_cast<double>(size) / 8 + 64) *
+                           newton_step_work(size, std::min(free, size) + 8);
   }
 
   void record_smo(double gain, double work) {

@@ -8,6 +8,7 @@
 
 #include "runtime/dispatch.hpp"
 #include "runtime/interrupt.hpp"
+#include "svm/points.hpp"
 
 namespace hanbetsu::svm {
 namespace {
@@ -22,6 +23,46 @@ constexpr std::size_t inverted_features = 1024;
 constexpr std::size_t inverted_sparsity = 20;
 // Kernel values below exp(-this) are as good as zero.
 constexpr double negligible_exponent = 50;
+
+// Sparse rows pick their lines of the strips at random, so they go fastest a band of features at a time,
+// with that band of four strips in L1. Rows with few entries per band are left whole.
+template <class T>
+class Bands {
+ public:
+  Bands(std::span<const Row<T>> rows, std::size_t n_features)
+      : rows_(rows), count_(count_for(rows, n_features)), parts_(count_ > 1 ? count_ * rows.size() : 0) {
+    for (std::size_t r = 0; count_ > 1 && r < rows.size(); ++r) {
+      const Row<T>& row = rows[r];
+      Index begin = 0;
+      for (std::size_t band = 0; band < count_; ++band) {
+        Index end = begin;
+        while (end < row.size && row.features[end] < (band + 1) * band_features) ++end;
+        parts_[band * rows.size() + r] = {row.values + begin, row.features + begin, end - begin, 0};
+        begin = end;
+      }
+    }
+  }
+
+  [[nodiscard]] std::size_t count() const { return count_; }
+  [[nodiscard]] const Row<T>* rows(std::size_t band) const {
+    return count_ > 1 ? parts_.data() + band * rows_.size() : rows_.data();
+  }
+
+ private:
+  static constexpr std::size_t band_features = 96;
+  static constexpr double least_band_entries = 8;
+
+  static std::size_t count_for(std::span<const Row<T>> rows, std::size_t n_features) {
+    const std::size_t count = divide_up(n_features, band_features);
+    const bool sparse =
+        rows.size() >= tile_rows / 2 && rows[0].features != nullptr && n_features > many_features;
+    return sparse && mean_size(rows) >= least_band_entries * static_cast<double>(count) ? count : 1;
+  }
+
+  std::span<const Row<T>> rows_;
+  std::size_t count_;
+  Scratch<Row<T>> parts_;
+};
 
 }  // namespace
 
@@ -132,6 +173,7 @@ void Panel<T>::evaluate(KernelShape<T> shape, std::span<const Row<T>> rows, cons
   const std::size_t stride = packed ? strips * width : squares_.size();
   const std::size_t height = packed ? tile_rows : 1;
   const Scratch<T> values(height * stride);
+  const Bands<T> bands(rows, packed ? n_features_ : 0);
   std::array<T, tile_rows> row_squares;
 
   for (std::size_t first = 0; first < size_; first += stride) {
@@ -140,10 +182,10 @@ void Panel<T>::evaluate(KernelShape<T> shape, std::span<const Row<T>> rows, cons
     for (std::size_t top = 0; top < rows.size(); top += height) {
       const Tile<T> tile{values.data(), std::min(height, rows.size() - top), points.size(), stride};
       if (packed) {
-        kernels.dots(
-            &rows[top],
-            {strips_.data() + first * n_features_, divide_up(points.size(), width), width * n_features_},
-            tile, false);
+        const Strips<T> part{strips_.data() + first * n_features_, divide_up(points.size(), width),
+                             width * n_features_};
+        for (std::size_t band = 0; band < bands.count(); ++band)
+          kernels.dots(bands.rows(band) + top, part, tile, band > 0);
       } else {
         inverted_dots(&rows[top], tile);
       }

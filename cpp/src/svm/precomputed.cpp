@@ -104,7 +104,7 @@ Kernels precomputed_kernels(const Table& gram, std::vector<Index> rows) {
     const double root = diagonal_root(gram, row);
     if (root > 1e140) refuse("The kernel's values are too large for float64. Divide them by a constant.");
     kernels.magnitude.push_back(root);
-    kernels.rounding.push_back(root * std::sqrt(static_cast<double>(rows.size())));
+    kernels.rounding.push_back(static_cast<double>(rows.size()));
   }
   kernels.exact = std::make_unique<PrecomputedMatrix>(gram, std::move(rows));
   return kernels;

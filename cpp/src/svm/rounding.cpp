@@ -23,22 +23,29 @@ double RoundingLedger::noise() const {
 }
 
 double RoundingLedger::bound(Index variable) const {
-  return kernels_.rounding[problem_.points[variable]] * (exposure_ - exposure_then_[variable]);
+  const Index point = problem_.points[variable];
+  const Exposure& then = exposure_then_[variable];
+  return kernels_.magnitude[point] *
+         (kernels_.rounding[point] * (exposure_.plain - then.plain) + (exposure_.weighted - then.weighted));
 }
 
 void RoundingLedger::record(const Terms& changes, double epsilon) {
   for (std::size_t k = 0; k < changes.variables.size(); ++k) {
     const Index point = problem_.points[changes.variables[k]];
-    const double error = epsilon * std::abs(changes.values[k]);
-    exposure_ += error * kernels_.rounding[point];
-    variance_ += (error * kernels_.magnitude[point]) * (error * kernels_.magnitude[point]);
+    const double error = epsilon * std::abs(changes.values[k]) * kernels_.magnitude[point];
+    exposure_.plain += error;
+    exposure_.weighted += error * kernels_.rounding[point];
+    variance_ += error * error;
   }
 }
 
 void RoundingLedger::scale(double factor) {
+  const auto scaled = [factor](Exposure sums) {
+    return Exposure{factor * sums.plain, factor * sums.weighted};
+  };
   variance_ *= factor * factor;
-  exposure_ *= factor;
-  for (double& exposure : exposure_then_) exposure *= factor;
+  exposure_ = scaled(exposure_);
+  std::ranges::transform(exposure_then_, exposure_then_.begin(), scaled);
 }
 
 std::vector<Index> RoundingLedger::doubtful(const Dual& dual, double negligible) const {

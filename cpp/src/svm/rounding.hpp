@@ -30,12 +30,18 @@ class RoundingLedger {
   void settle(Indices variables, const Terms& support);
 
  private:
+  // Sums over all changes of epsilon x magnitude x |change|, and of that times the point's rounding.
+  struct Exposure {
+    double plain = 0;
+    double weighted = 0;
+  };
+
   const Kernels& kernels_;
   const DualProblem& problem_;
   double kernel_size_ = 0;
   double variance_ = 0;
-  double exposure_ = 0;                // The sum of epsilon x rounding x |change| over all changes.
-  std::vector<double> exposure_then_;  // Its value when each residual was last computed afresh.
+  Exposure exposure_;
+  std::vector<Exposure> exposure_then_;  // When each residual was last computed afresh.
 };
 
 }  // namespace hanbetsu::svm

@@ -14,19 +14,19 @@ namespace hanbetsu::svm {
 namespace {
 
 // A block is solved until its gap is this share of the whole gap: more would be undone by the next block.
-constexpr double block_reduction = 0.1;
+constexpr double block_reduction = 0.15;
 constexpr std::size_t most_steps_per_variable = 20;
+// An easy problem takes a few steps per support vector. Past the first figure its free variables are strongly
+// coupled, and go best in one block; past the second SMO is crawling, and Newton rounds may pay.
+constexpr std::size_t coupled_steps = 4;
+constexpr std::size_t crawling_steps = 12;
+// 4 MB of float32 values. SMO's passes over anything larger cost more than they save.
+constexpr std::size_t largest_block = 1024;
+static_assert(largest_block <= largest_smo_block);
 // Kernel values that take this many operations are cheaper to read back from memory than to compute again.
 constexpr double cached_value_work = 64;
-constexpr std::size_t cached_block_size = 128;
 // Rounds leave float32 for good once its noise reaches this share of the margin.
 constexpr double most_narrow_noise = 0.25;
-
-// Larger blocks need fewer scans of the active variables, and cost their square to build.
-std::size_t block_size(std::size_t active) {
-  return round_up(
-      static_cast<std::size_t>(std::clamp(3 * std::sqrt(static_cast<double>(active)), 128.0, 512.0)), 32);
-}
 
 template <class T>
 double smo_step_work(std::size_t size) {
@@ -82,7 +82,7 @@ double Solver::goal() const { return std::max(0.9 * settings_.tolerance, ledger_
 bool Solver::restore_due() const {
   const std::size_t dropped = problem_.size() - shrinking_.active().size();
   const double catch_up = kernels_.exact->products_work(dropped, support_size_);
-  return dropped > 0 && work_ - work_at_restore_ > 8 * catch_up;
+  return dropped > 0 && work_ - work_at_restore_ > 4 * catch_up;
 }
 
 Outcome Solver::solve(SolverLimits limits) {
@@ -112,7 +112,7 @@ Outcome Solver::solve(SolverLimits limits) {
 }
 
 bool Solver::advance(const Extremes& extremes) {
-  if (schedule_.due(extremes.free)) {
+  if (schedule_.due(extremes.free, steps_ > crawling_steps * support_size_)) {
     newton_round(extremes);
     return true;
   }
@@ -159,21 +159,23 @@ bool Solver::smo_round(const KernelMatrix<T>& matrix, const Extremes& extremes) 
   const double work_before = work_;
   const Indices active = shrinking_.active();
   RowCache<T>* const rows = cache(matrix);
-  const std::size_t most = rows != nullptr ? cached_block_size : block_size(active.size());
-  block_ = choose_block(dual_, active, extremes, free_among(dual_, block_, most / 2), most);
-  const std::size_t size = block_.size();
+  const std::size_t most =
+      std::min(largest_block, rows != nullptr ? RowCache<T>::capacity(share_, active.size()) : active.size());
+  const Indices variables =
+      working_set_.next(dual_, active, extremes, most, steps_ > coupled_steps * support_size_);
+  const std::size_t size = variables.size();
   const std::size_t stride = round_up(size, max_lanes<T>);
   const Scratch<T> kernel((size + 3) * stride);
   if (rows != nullptr) {
-    work_ += rows->block(block_, kernel.data(), stride);
+    work_ += rows->block(variables, kernel.data(), stride);
   } else {
-    fill_block(matrix, problem_.points_of(block_), kernel.data());
+    fill_block(matrix, problem_.points_of(variables), kernel.data());
     work_ += matrix.value_work() * static_cast<double>(size * size);
   }
 
   BlockResult result{};
   const Terms changes =
-      solve_block(block_, extremes, kernel.data(), [&](const Block<T>& block, double block_goal) {
+      solve_block(variables, extremes, kernel.data(), [&](const Block<T>& block, double block_goal) {
         const std::size_t steps = std::min(most_steps_per_variable * size, settings_.most_steps - steps_);
         result = tiles<SmoTiles<T>>().solve(block, block_goal, steps, kernel.data() + size * stride);
       });
@@ -184,6 +186,7 @@ bool Solver::smo_round(const KernelMatrix<T>& matrix, const Extremes& extremes) 
   } else {
     subtract(matrix, active, changes);
   }
+  working_set_.record(changes.values.size(), active.size());
   constexpr double scan_work = 200;
   steps_ += result.steps;
   gain_ += result.gain;
@@ -197,9 +200,9 @@ void Solver::newton_round(const Extremes& extremes) {
   constexpr std::size_t unreserved_size = 512;
   const double work_before = work_;
   const Indices active = shrinking_.active();
-  const std::size_t most = schedule_.block_size(extremes.free);
+
   const std::vector<Index> variables =
-      choose_block(dual_, active, extremes, free_among(dual_, active, most - most / 8), most);
+      free_and_worst(dual_, active, extremes, schedule_.block_size(extremes.free));
   const std::size_t size = variables.size();
   if (size > unreserved_size) {
     drop_caches();
@@ -235,9 +238,10 @@ template <class T>
 RowCache<T>* Solver::cache(const KernelMatrix<T>& matrix) {
   auto& rows = std::get<std::optional<RowCache<T>>>(caches_);
   const Indices active = shrinking_.active();
-  const bool worthwhile = matrix.products_work(active.size(), cached_block_size) >=
-                              cached_value_work * static_cast<double>(active.size() * cached_block_size) &&
-                          RowCache<T>::capacity(share_, active.size()) > cached_block_size;
+  const std::size_t size = WorkingSet::usual_size(active.size());
+  const bool worthwhile = matrix.products_work(active.size(), size) >=
+                              cached_value_work * static_cast<double>(active.size() * size) &&
+                          RowCache<T>::capacity(share_, active.size()) > size;
   if (!rows && worthwhile) {
     reserve_memory();
     rows.emplace(matrix, problem_, active, share_);
@@ -256,10 +260,7 @@ void Solver::drop_caches() {
 // A cache that holds every row it needs makes the whole problem nearly as cheap as a shrunken one.
 void Solver::shrink(const Extremes& extremes) {
   if (std::apply([](const auto&... rows) { return ((rows && !rows->crowded()) || ...); }, caches_)) return;
-  if (steps_ > 0 && shrinking_.shrink(dual_, extremes)) {
-    drop_caches();
-    std::erase_if(block_, [&](Index i) { return !dual_.is_free(i); });
-  }
+  if (steps_ > 0 && shrinking_.shrink(dual_, extremes)) drop_caches();
 }
 
 void Solver::restore(bool finishing) {

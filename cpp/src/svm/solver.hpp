@@ -19,6 +19,7 @@
 #include "svm/rounding.hpp"
 #include "svm/row_cache.hpp"
 #include "svm/shrinking.hpp"
+#include "svm/working_set.hpp"
 
 namespace hanbetsu::svm {
 
@@ -85,7 +86,7 @@ class Solver {
   std::size_t share_;  // Of the memory budget, in bytes.
   std::optional<MemoryBudget::Reservation> reservation_;
   std::tuple<std::optional<RowCache<float>>, std::optional<RowCache<double>>> caches_;
-  std::vector<Index> block_;
+  WorkingSet working_set_;
   bool narrow_;  // Whether rounds run in float32.
 
   std::size_t steps_ = 0;

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstdint>
 #include <iterator>
 #include <utility>
 
 #include "runtime/memory.hpp"
+#include "runtime/range.hpp"
 
 namespace hanbetsu::svm {
 namespace {
@@ -64,38 +66,80 @@ class Worst {
   float least_ = 0;
 };
 
-}  // namespace
-
+// At most `size` of the active variables: `kept`, the two extremes, and the worst violators among every
+// `spacing`-th from `first`.
 std::vector<Index> choose_block(const Dual& dual, Indices active, const Extremes& extremes,
-                                std::vector<Index> kept, std::size_t size) {
+                                std::vector<Index> kept, std::size_t size, std::size_t first,
+                                std::size_t spacing) {
   if (active.size() <= size) return {active.begin(), active.end()};
   const Scratch<bool> taken(dual.size());
-  for (const Index i : active) taken[i] = false;
+  std::fill_n(taken.data(), dual.size(), false);
   for (const Index i : kept) taken[i] = true;
+  const auto take = [&](Index i) {
+    if (!std::exchange(taken[i], true)) kept.push_back(i);
+  };
+  take(extremes.top_variable);
+  take(extremes.bottom_variable);
 
   const std::size_t each = (size - kept.size()) / 2;
   const double unit = 1 / extremes.gap();
   Worst rising(each);
   Worst falling(each);
-  for (const Index i : active) {
+  for (std::size_t k = first; k < active.size(); k += spacing) {
+    const Index i = active[k];
     if (taken[i]) continue;
     rising.offer((dual.rising(i) - extremes.bottom) * unit, i);
     falling.offer((extremes.top - dual.falling(i)) * unit, i);
   }
   for (Worst* side : {&rising, &falling}) {
     side->trim(each);
-    for (std::size_t k = 0; k < side->size(); ++k) {
-      if (!std::exchange(taken[(*side)[k]], true)) kept.push_back((*side)[k]);
-    }
+    for (std::size_t k = 0; k < side->size(); ++k) take((*side)[k]);
   }
   return kept;
 }
 
+// The last `most` free variables among `variables`.
 std::vector<Index> free_among(const Dual& dual, Indices variables, std::size_t most) {
   std::vector<Index> free;
   std::ranges::copy_if(variables, std::back_inserter(free), [&](Index i) { return dual.is_free(i); });
   if (free.size() > most) free.erase(free.begin(), free.end() - static_cast<std::ptrdiff_t>(most));
   return free;
+}
+
+}  // namespace
+
+// Larger blocks need fewer scans of the active variables, and cost their square to build.
+std::size_t WorkingSet::usual_size(std::size_t active) {
+  return round_up(
+      static_cast<std::size_t>(std::clamp(3 * std::sqrt(static_cast<double>(active)), 128.0, 512.0)), 32);
+}
+
+Indices WorkingSet::next(const Dual& dual, Indices active, const Extremes& extremes, std::size_t most,
+                         bool coupled) {
+  std::size_t size = std::min(usual_size(active.size()), most);
+  if (coupled && extremes.free > size / 2) {
+    size = std::min(round_up(extremes.free + extremes.free / 3 + 32, 32), most);
+    const std::size_t kept = size - size / 4;
+    block_ = free_among(dual, extremes.free <= kept ? active : Indices(block_), kept);
+  } else {
+    block_ = free_among(dual, block_, size / 2);
+  }
+  block_ = choose_block(dual, active, extremes, std::move(block_), size, rounds_++ % spacing_, spacing_);
+  return block_;
+}
+
+void WorkingSet::record(std::size_t moved, std::size_t active) {
+  const std::size_t widest_spacing = active / (6 * block_.size());  // Leaves enough to choose from.
+  if (7 * moved < block_.size() && 2 * spacing_ <= widest_spacing) {
+    spacing_ *= 2;
+  } else if (spacing_ > 1 && (10 * moved > 3 * block_.size() || spacing_ > widest_spacing)) {
+    spacing_ /= 2;
+  }
+}
+
+std::vector<Index> free_and_worst(const Dual& dual, Indices active, const Extremes& extremes,
+                                  std::size_t size) {
+  return choose_block(dual, active, extremes, free_among(dual, active, size - size / 8), size, 0, 1);
 }
 
 }  // namespace hanbetsu::svm

@@ -58,7 +58,7 @@ def _read_class_weights(class_weight: Any, classes: Array) -> list[float]:
     if not hasattr(class_weight, "items"):
         raise ValueError(f'class_weight is {class_weight!r}. Use None, "balanced", or a dict by label.')
     given, labels = dict(class_weight.items()), classes.tolist()
-    # A fold may lack a class that the dict names. With a class unnamed as well, the label is likelier misspelt.
+    # A fold may lack a class that the dict names. If a class is unnamed too, the label is misspelt.
     if (unknown := given.keys() - labels) and not given.keys() >= set(labels):
         raise ValueError(f"class_weight names {unknown.pop()!r}, which is not among the classes {labels}.")
     return [read_real(given.get(label, 1.0), f"class_weight[{label!r}]") for label in labels]

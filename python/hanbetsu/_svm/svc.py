@@ -105,7 +105,7 @@ class SVC(SupportVectorMachine):
             and 0 < _core.svm.solution(model).kernel_spread < _FLAT_KERNEL
         ):
             warn(
-                'The columns\' means differ far more than their values vary, so gamma="scale" gives a kernel that '
-                "can hardly tell rows apart. Pass standardize=True, or choose gamma."
+                "The means of the columns differ far more than their values vary, so the default gamma "
+                "gives a kernel that can hardly tell rows apart. Pass standardize=True, or choose gamma."
             )
         return model
