@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Iterator
 
     from ._input import Training
     from ._types import Array, Codes
@@ -62,16 +62,23 @@ def _indices(rows: Any, count: int) -> Array:
     return array
 
 
-def _from_pairs(pairs: Iterable[Any], count: int) -> Folds:
-    numbers, times_tested, training = np.zeros(count, np.int64), np.zeros(count, np.int64), {}
-    for fold, pair in enumerate(pairs):
+def _read_pairs(cv: Any, data: Training) -> Iterator[tuple[Array, Array]]:
+    count = len(data.codes)
+    if isinstance(cv, str) or not (hasattr(cv, "split") or hasattr(cv, "__iter__")):
+        raise ValueError(f'cv is {cv!r}. Use a number of folds, "loo", a splitter, or pairs of row indices.')
+    for fold, pair in enumerate(cv.split(np.empty((count, 0)), data.codes) if hasattr(cv, "split") else cv):
         if not hasattr(pair, "__len__") or len(pair) != 2:
             raise ValueError("Each item of cv must be a pair: the rows to fit on, and the rows to score.")
         train, test = (_indices(rows, count) for rows in pair)
-        uses = np.bincount(train, minlength=count)
-        if uses[test].any():
+        if np.bincount(train, minlength=count)[test].any():
             raise ValueError(f"Split {fold} of cv fits on rows that it scores. Keep its two sides apart.")
-        if uses.max() > 1 or len(train) + len(test) != count:
+        yield train, test
+
+
+def _from_pairs(pairs: Iterable[tuple[Array, Array]], count: int) -> Folds:
+    numbers, times_tested, training = np.zeros(count, np.int64), np.zeros(count, np.int64), {}
+    for fold, (train, test) in enumerate(pairs):
+        if np.bincount(train).max() > 1 or len(train) + len(test) != count:
             training[fold] = train
         numbers[test] = fold
         np.add.at(times_tested, test, 1)
@@ -83,15 +90,19 @@ def _from_pairs(pairs: Iterable[Any], count: int) -> Folds:
     return Folds(numbers, training)
 
 
-def read_folds(cv: Any, data: Training, random_state: Any) -> Folds:
-    count = len(data.codes)
-    if isinstance(cv, str):
-        if cv == "loo":
-            return Folds(np.arange(count, dtype=np.int64))
-    elif isinstance(cv, Integral):
+def _dealt(cv: Any, data: Training, random_state: Any) -> Folds | None:
+    if isinstance(cv, Integral):
         return Folds(_stratified(data.codes, int(cv), random_state))
-    elif hasattr(cv, "split"):
-        return _from_pairs(cv.split(np.empty((count, 0)), data.codes), count)
-    elif hasattr(cv, "__iter__"):
-        return _from_pairs(cv, count)
-    raise ValueError(f'cv is {cv!r}. Use a number of folds, "loo", a splitter, or pairs of row indices.')
+    return Folds(np.arange(len(data.codes), dtype=np.int64)) if isinstance(cv, str) and cv == "loo" else None
+
+
+def read_folds(cv: Any, data: Training, random_state: Any) -> Folds:
+    """Folds that score every row exactly once."""
+    return _dealt(cv, data, random_state) or _from_pairs(_read_pairs(cv, data), len(data.codes))
+
+
+def read_splits(cv: Any, data: Training, random_state: Any) -> list[tuple[Array, Array]]:
+    """The rows to fit on and the rows to score, for splits that may overlap or leave rows out."""
+    if folds := _dealt(cv, data, random_state):
+        return [folds.split(fold) for fold in range(folds.count)]
+    return list(_read_pairs(cv, data))

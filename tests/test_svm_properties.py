@@ -1,0 +1,85 @@
+"""What must not change an SVM."""
+
+import pickle
+
+import hanbetsu
+import numpy as np
+import pytest
+from hanbetsu import SVC
+from numpy.testing import assert_allclose, assert_array_equal
+from svm_data import awkward_problem, blobs, sparse_rows
+
+SEEDS = range(200, 225)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_weight_k_equals_k_copies_in_any_order(seed):
+    X, y, _, parameters, kernel = awkward_problem(seed)
+    rng = np.random.default_rng(seed)
+    counts = rng.integers(0, 4, len(y))
+    counts[:11] += 1
+    copies = rng.permutation(np.repeat(np.arange(len(y)), counts))
+    if seed % 2 and kernel["kernel"] != "poly":
+        parameters |= {"gamma": "scale", "class_weight": "balanced", "standardize": True}
+    weighted, repeated = SVC(**parameters).fit(X, y, counts), SVC(**parameters).fit(X[copies], y[copies])
+    assert_array_equal(weighted.n_iter_, repeated.n_iter_)
+    assert_allclose(weighted.decision_function(X), repeated.decision_function(X), atol=1e-7)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_row_scores_the_same_bits_alone_and_after_loading(seed):
+    X, y, weights, parameters, _ = awkward_problem(seed)
+    model = SVC(**parameters).fit(X, y, weights)
+    scores = model.decision_function(X)
+    assert_array_equal(np.concatenate([model.decision_function(row[None]) for row in X[:30]]), scores[:30])
+    for twin in (hanbetsu.load(model.to_bytes()), pickle.loads(pickle.dumps(model))):
+        assert_array_equal(twin.decision_function(X), scores)
+        assert_array_equal(twin.dual_coef_, model.dual_coef_)
+        assert twin.kkt_gap_ == model.kkt_gap_
+
+
+@pytest.mark.parametrize(
+    "parameters", [{"C": 300}, {"kernel": "linear"}, {"probability": True}, {"cache_size": 2}]
+)
+@pytest.mark.parametrize("data", [blobs(900, 3, 4, 1.0), sparse_rows(1500, 400, 60)])
+def test_any_number_of_threads_gives_the_same_file(parameters, data):
+    before = hanbetsu.get_num_threads()
+    files = set()
+    try:
+        for threads in (1, 2, 7):
+            hanbetsu.set_num_threads(threads)
+            files.add(SVC(**parameters).fit(*data).to_bytes())
+    finally:
+        hanbetsu.set_num_threads(before)
+    assert len(files) == 1
+
+
+@pytest.mark.parametrize("kernel", ["rbf", "linear"])
+@pytest.mark.parametrize("offset", [1.7e9, 1e15])
+def test_an_offset_column_costs_no_accuracy(kernel, offset):
+    X, y = blobs()
+    shifted = X + np.array([offset, 0, 0])
+    plain = SVC(kernel=kernel, gamma=0.5, tol=1e-10).fit(X, y).decision_function(X)
+    assert_allclose(
+        SVC(kernel=kernel, gamma=0.5, tol=1e-10).fit(shifted, y).decision_function(shifted), plain, atol=1e-7
+    )
+
+
+@pytest.mark.parametrize("unit", [1e-100, 1e-20, 1e20, 1e100])
+def test_the_default_gamma_does_not_depend_on_one_common_unit(unit):
+    X, y = blobs()
+    expected = SVC(tol=1e-9).fit(X, y).decision_function(X)
+    assert_allclose(SVC(tol=1e-9).fit(X * unit, y).decision_function(X * unit), expected, atol=1e-6)
+
+
+def test_clusters_far_apart_are_each_resolved():
+    X, y = blobs(k=2)
+    far, near = (np.r_[X, X + distance] for distance in (2.0**40, 64))
+    labels = np.r_[y, 1 - y]
+    expected = SVC(gamma=0.5, tol=1e-9).fit(near, labels).decision_function(near)
+    assert_allclose(SVC(gamma=0.5, tol=1e-9).fit(far, labels).decision_function(far), expected, atol=1e-7)
+
+
+def test_a_row_beyond_all_reach_scores_the_intercept():
+    model = SVC().fit(*blobs(k=2))
+    assert_allclose(model.decision_function([[1e200, -1e300, 0], [1e9, 0, 0]]), model.intercept_[0])
