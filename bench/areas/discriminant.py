@@ -114,8 +114,9 @@ def leave_one_out_row(kind):
     )
 
 
-def problems(settings):
-    for name in ("iris", "breast_cancer", "magic", "letter", "shuttle"):
+def problems(settings, kind):
+    # Two of shuttle's classes are singular, and the peers' QDA refuses them.
+    for name in ("iris", "breast_cancer", "magic", "letter", *(["shuttle"] if kind == "LDA" else [])):
         yield name, partial(public, settings, name)
     shapes = [(5000, 100, 3, ""), (1_000_000, 20, 2, ""), (20_000, 500, 2, "")]
     if settings.full:
@@ -135,9 +136,9 @@ def problems(settings):
 
 def cases(settings: Settings) -> Cases:
     for kind in OURS:
-        for name, load in problems(settings):
+        for name, load in problems(settings, kind):
             yield f"{kind} fit, {name}", partial(fit_row, kind, load)
-        for name, load in problems(settings):
+        for name, load in problems(settings, kind):
             if name not in ("iris", "breast_cancer"):
                 yield f"{kind} probabilities, {name}", partial(probability_row, kind, load)
         yield f"{kind} leave-one-out, 1,000 x 10", partial(leave_one_out_row, kind)

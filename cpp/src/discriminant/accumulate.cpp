@@ -9,9 +9,11 @@
 #include <optional>
 #include <utility>
 
+#include "discriminant/layout.hpp"
 #include "discriminant/moment_tiles.hpp"
 #include "discriminant/moments.hpp"
 #include "discriminant/wide.hpp"
+#include "runtime/dense.hpp"
 #include "runtime/dense_tiles.hpp"
 #include "runtime/dispatch.hpp"
 #include "runtime/interrupt.hpp"
@@ -30,10 +32,11 @@ constexpr std::size_t slab_cells = 1 << 14;
 constexpr std::size_t most_slab_cells = 1 << 20;
 // Products are padded to this many rows, which is cheaper than a ragged edge.
 constexpr std::size_t row_multiple = 4;
-// From this many features up, one queue's product is worth sharing among threads.
-constexpr std::size_t threaded_features = 256;
 constexpr std::size_t most_chunks = 64;
+// Rows are asked for as they join a queue, in memory order, and a little ahead so that the last ones arrive
+// too.
 constexpr std::size_t cache_line = 64;
+constexpr std::size_t prefetch_lead = 2048;
 
 class Accumulator {
  public:
@@ -46,7 +49,7 @@ class Accumulator {
         queues_(data.n_classes * queue_rows),
         queue_weights_(data.weights.empty() ? 0 : data.n_classes * queue_rows),
         means_(2 * data.n_classes * padded_),
-        panels_(panel_depth * round_up(padded_, dense_.panel_columns)) {
+        panels_(panel_depth * round_up(padded_, tiles<DenseTiles>().panel_columns)) {
     std::fill_n(queued_.data(), data.n_classes, 0);
     std::fill_n(means_.data(), 2 * data.n_classes * padded_, 0.0);
   }
@@ -55,6 +58,7 @@ class Accumulator {
     const std::size_t split = std::clamp(rows_in_place(), rows.begin, rows.end);
     add_in_place({rows.begin, split});
     add_copied({split, rows.end});
+    drain();
     for (std::size_t k = 0; k < data_.n_classes; ++k) {
       std::copy_n(anchor(k), features_, moments_.anchors.row(k));
       std::copy_n(offset(k), features_, moments_.offsets.row(k));
@@ -72,9 +76,7 @@ class Accumulator {
   // Tiles read whole vectors, so the last rows, where that would run past the array, must be copied.
   [[nodiscard]] std::size_t rows_in_place() const {
     const Table& table = data_.table;
-    const bool real = table.element == Element::float64 || table.element == Element::float32;
-    const bool by_rows = table.feature_stride == 1 && table.row_stride > 0;
-    if (table.layout != Table::Layout::strided || !real || !by_rows || table.rows < queue_rows * 8) return 0;
+    if (!is_real_row_major(table) || table.rows <= max_lanes<double>) return 0;
     return table.rows - divide_up(padded_ - features_, static_cast<std::size_t>(table.row_stride));
   }
 
@@ -90,7 +92,8 @@ class Accumulator {
     const std::size_t step = static_cast<std::size_t>(data_.table.row_stride) * element_bytes;
     enqueue(rows, static_cast<const std::byte*>(data_.table.data) + rows.begin * step, step,
             features_ * element_bytes);
-    drain();
+    // The rows that follow are copied as float64, and a queue holds one type.
+    if (single_) drain();
   }
 
   void add_copied(Range rows) {
@@ -108,20 +111,34 @@ class Accumulator {
   }
 
   void enqueue(Range rows, const std::byte* row, std::size_t step, std::size_t prefetch_bytes) {
+    if (data_.weights.empty()) {
+      enqueue_rows<false>(rows, row, step, prefetch_bytes);
+    } else {
+      enqueue_rows<true>(rows, row, step, prefetch_bytes);
+    }
+  }
+
+  template <bool Weighted>
+  [[gnu::noinline]] void enqueue_rows(Range rows, const std::byte* row, std::size_t step,
+                                      std::size_t prefetch_bytes) {
     const std::int32_t* const classes = data_.classes.data();
-    const std::span<const double> weights = data_.weights;
     const std::size_t n_classes = data_.n_classes;
+    std::uint32_t* const queued = queued_.data();
+    const void** const queues = queues_.data();
     for (std::size_t i = rows.begin; i < rows.end; ++i, row += step) {
       const auto k = static_cast<std::size_t>(classes[i]);
       if (k >= n_classes) refuse("y changed during the call. Keep other threads from writing to it.");
-      const std::size_t place = k * queue_rows + queued_[k];
-      if (!weights.empty() && (queue_weights_[place] = weights[i]) == 0) {
+      const std::uint32_t count = queued[k];
+      if (Weighted && (queue_weights_[k * queue_rows + count] = data_.weights[i]) == 0) {
         if (prefetch_bytes > 0) check_row(i);
         continue;
       }
-      for (std::size_t byte = 0; byte < prefetch_bytes; byte += cache_line) __builtin_prefetch(row + byte);
-      queues_[place] = row;
-      if (++queued_[k] == queue_rows) flush(k);
+      __builtin_prefetch(row + prefetch_lead);
+      for (std::size_t byte = cache_line; byte < prefetch_bytes; byte += cache_line)
+        __builtin_prefetch(row + prefetch_lead + byte);
+      queues[k * queue_rows + count] = row;
+      queued[k] = count + 1;
+      if (count + 1 == queue_rows) flush(k);
     }
   }
 
@@ -162,33 +179,11 @@ class Accumulator {
     (single_ ? centring_.centre_float32 : centring_.centre_float64)(group, offset(k), panels_.data());
     moments_.weights[k] += group.weight;
     moments_.rows += count;
-    add_panels(moments_.square(moments_.per_class ? k : 0).data, group.columns, count + 1);
+    add_packed_gram(moments_.square(moments_.per_class ? k : 0).data, padded_, group.columns, panels_.data(),
+                    count + 1);
     if (++flushes_ % 64 == 0) check_interrupt();
   }
 
-  void add_panels(double* square, std::size_t size, std::size_t depth) const {
-    const std::size_t step = dense_.panel_columns;
-    const std::size_t count = divide_up(size, step);
-    const auto add_band = [&](std::size_t task) {
-      const std::size_t i = (count - 1 - task) * step;  // The longest band first.
-      dense_.multiply({square + i * padded_,
-                       padded_,
-                       1,
-                       std::min(step, size - i),
-                       std::min(i + step, padded_),
-                       depth,
-                       i + 1,
-                       {&panels_[i * depth], 1, step},
-                       panels_.data()});
-    };
-    if (size >= threaded_features) {
-      parallel_for(count, static_cast<double>(size * size * depth), add_band);
-    } else {
-      for (std::size_t task = 0; task < count; ++task) add_band(task);
-    }
-  }
-
-  const DenseTiles& dense_ = tiles<DenseTiles>();
   const MomentTiles& centring_ = tiles<MomentTiles>();
   const Dataset& data_;
   ClassMoments& moments_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "discriminant/layout.hpp"
 #include "discriminant/scoring_tiles.hpp"
 #include "runtime/dense_tiles.hpp"
 #include "runtime/dispatch.hpp"
@@ -29,6 +30,35 @@ void read_padded(const Table& table, Range rows, Range features, const double* c
       std::fill_n(out + j * stride - max_lanes<double>, max_lanes<double>, 0.0);
   }
   read_columns(table, rows, features, centre, out, stride);
+}
+
+Column column_at(const Table& table, std::size_t j) {
+  if (table.layout == Table::Layout::columns) return table.columns[j];
+  return {advanced(table.data, table.element, static_cast<std::ptrdiff_t>(j) * table.feature_stride),
+          table.element, table.rows, table.row_stride};
+}
+
+// Returns false if the rows must be copied: for their layout, or to name a value that is not finite.
+bool linear_forms_in_place(const DirectBlock& block, const Table& table, std::size_t first_row) {
+  if (block.rows < least_direct_rows || block.forms > most_direct_forms ||
+      table.layout == Table::Layout::sparse)
+    return false;
+  const auto& tile = tiles<DiscriminantTiles>();
+  const Element element = table.layout == Table::Layout::columns ? table.columns[0].element : table.element;
+  const DirectTiles& direct = element == Element::float32 ? tile.float32 : tile.float64;
+  const auto first = static_cast<std::ptrdiff_t>(first_row);
+  if (is_real_row_major(table) && table.features >= tile.lanes) {
+    return direct.by_rows(block, advanced(table.data, element, first * table.row_stride),
+                          static_cast<std::size_t>(table.row_stride));
+  }
+  if (!is_real(element) || block.rows % tile.lanes != 0) return false;
+  const Scratch<const void*> columns(table.features);
+  for (std::size_t j = 0; j < table.features; ++j) {
+    const Column column = column_at(table, j);
+    if (column.element != element || column.stride != 1) return false;
+    columns[j] = advanced(column.data, element, first);
+  }
+  return direct.by_columns(block, columns.data());
 }
 
 void dense_quadratic_forms(const DiscriminantFit& fit, std::span<const Matrix> projected,
@@ -59,6 +89,10 @@ void add_squares(ConstMatrixView x, ConstMatrixView from, const Weight& weight, 
 
 void linear_forms(ConstMatrixView coefficients, const double* constants, const double* centre,
                   const Table& table, Range rows, ScoreTarget out) {
+  if (linear_forms_in_place({coefficients.data, constants, coefficients.rows, coefficients.columns, centre,
+                             rows.size(), out.data, out.stride},
+                            table, rows.begin))
+    return;
   const auto add_linear = tiles<DiscriminantTiles>().add_linear;
   const std::size_t features = coefficients.columns;
   const bool by_columns =

@@ -14,8 +14,8 @@ namespace {
 constexpr std::size_t narrow_features = 128;
 constexpr double cheap_cells = 1 << 20;
 constexpr double most_cells = 1 << 29;
-// A strip of every row of the residuals stays in cache.
-constexpr std::size_t strip_features = 512;
+// Long runs of the residuals, whose sums still fit the first-level cache.
+constexpr std::size_t strip_features = 2048;
 
 double cells_of(std::size_t count, std::size_t size) {
   return static_cast<double>(count) * static_cast<double>(size) * static_cast<double>(size);

@@ -20,6 +20,30 @@ struct LinearBlock {
   std::size_t out_stride;
 };
 
+/// The same sums, bit for bit, from `constants` on and straight from data that are not yet centred. This
+/// saves a copy, which is most of the work when there are few forms.
+struct DirectBlock {
+  const double* coefficients;  ///< Row-major.
+  const double* constants;
+  std::size_t forms;  ///< At most most_direct_forms.
+  std::size_t features;
+  const double* centre;
+  std::size_t rows;  ///< At least least_direct_rows.
+  double* out;
+  std::size_t out_stride;
+};
+
+inline constexpr std::size_t most_direct_forms = 4;
+inline constexpr std::size_t least_direct_rows = 16;
+
+/// For one element type. Both return whether every sum is finite.
+struct DirectTiles {
+  /// Needs a vector of features.
+  bool (*by_rows)(const DirectBlock&, const void* first_row, std::size_t row_stride);
+  /// Needs whole vectors of rows.
+  bool (*by_columns)(const DirectBlock&, const void* const* columns);
+};
+
 /// out[i] = constant + factor * |whitener * x_i - shift|^2, with the features x rows matrix x packed as in
 /// runtime/dense_tiles.hpp, and the whitener square, row-major and 0 above the diagonal.
 struct QuadraticBlock {
@@ -34,7 +58,10 @@ struct QuadraticBlock {
 };
 
 struct DiscriminantTiles {
+  std::size_t lanes;
   void (*add_linear)(const LinearBlock&);
+  DirectTiles float64;
+  DirectTiles float32;
   void (*quadratic)(const QuadraticBlock&);
 };
 

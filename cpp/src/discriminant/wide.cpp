@@ -5,6 +5,7 @@
 
 #include "runtime/dense.hpp"
 #include "runtime/dense_tiles.hpp"
+#include "runtime/dispatch.hpp"
 #include "runtime/interrupt.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/table.hpp"
@@ -12,8 +13,9 @@
 namespace hanbetsu {
 namespace {
 
-// A strip of every row is read at once, and should fit the second-level cache.
-constexpr std::size_t strip_cells = 1 << 15;
+// A strip of every row is read at once. It should stay in cache, yet memory is fast only in long runs.
+constexpr std::size_t strip_cells = 1 << 17;
+constexpr std::size_t gram_strip_features = 4 * panel_depth;
 constexpr std::size_t least_strip_features = 64;
 constexpr std::size_t most_gram_parts = 16;
 constexpr std::size_t all_parts_cells = 1 << 21;
@@ -55,18 +57,24 @@ void centre_strip(ConstMatrixView values, Range strip, std::span<const Member> m
   }
 }
 
-void add_weighted_gram(ConstMatrixView z, std::span<const double> weights, Range features, MatrixView sum) {
-  const Scratch<double> scaled(z.rows * panel_depth);
-  for (std::size_t first = features.begin; first < features.end; first += panel_depth) {
-    const Range strip{first, std::min(features.end, first + panel_depth)};
-    const double* const factors = &weights[first];
+void add_weighted_gram(ConstMatrixView z, std::span<const double> weights, Range features, Matrix& sum) {
+  const auto& dense = tiles<DenseTiles>();
+  const Scratch<double> roots(gram_strip_features);
+  // The extra vector keeps the rows out of each other's cache sets.
+  constexpr std::size_t stride = gram_strip_features + max_lanes<double>;
+  const Scratch<double> scaled(z.rows * stride);
+  const Scratch<double> panels(panel_depth * round_up(z.rows, dense.panel_columns));
+  for (std::size_t first = features.begin; first < features.end; first += gram_strip_features) {
+    const std::size_t count = std::min(gram_strip_features, features.end - first);
+    for (std::size_t j = 0; j < count; ++j) roots[j] = std::sqrt(weights[first + j]);
     for (std::size_t i = 0; i < z.rows; ++i) {
-      const double* const row = &z(i, first);
-      double* const out = &scaled[i * strip.size()];
-      for (std::size_t j = 0; j < strip.size(); ++j) out[j] = row[j] * factors[j];
+      std::transform(roots.data(), &roots[count], &z(i, first), &scaled[i * stride], std::multiplies());
     }
-    multiply_add(sum, 1, {scaled.data(), z.rows, strip.size()}, z.block({0, z.rows}, strip).transposed(),
-                 Part::lower);
+    for (std::size_t j = 0; j < count; j += panel_depth) {
+      const std::size_t depth = std::min(panel_depth, count - j);
+      dense.pack({&scaled[j], 1, stride}, depth, z.rows, 1, panels.data());
+      add_packed_gram(sum.row(0), sum.columns(), z.rows, panels.data(), depth);
+    }
     check_interrupt();
   }
 }
@@ -102,17 +110,18 @@ ClassMoments accumulate_wide(const Dataset& data, bool per_class) {
 Matrix weighted_gram(ConstMatrixView z, std::span<const double> weights) {
   const std::size_t cells = z.rows * z.rows;
   const std::size_t parts = std::clamp<std::size_t>(
-      std::min(all_parts_cells / (cells + 1), z.columns / (4 * panel_depth)), 1, most_gram_parts);
+      std::min(all_parts_cells / (cells + 1), z.columns / gram_strip_features), 1, most_gram_parts);
   std::vector<Matrix> sums(parts);
   parallel_for(parts, static_cast<double>(cells) * static_cast<double>(z.columns), [&](std::size_t part) {
-    sums[part] = Matrix(z.rows, z.rows);
-    add_weighted_gram(z, weights, {z.columns * part / parts, z.columns * (part + 1) / parts},
-                      sums[part].view());
+    sums[part] = Matrix(z.rows, round_up(z.rows, max_lanes<double>));
+    add_weighted_gram(z, weights, {z.columns * part / parts, z.columns * (part + 1) / parts}, sums[part]);
   });
   for (std::size_t part = 1; part < parts; ++part) {
     std::ranges::transform(sums[0].cells(), sums[part].cells(), sums[0].cells().begin(), std::plus());
   }
-  return std::move(sums[0]);
+  Matrix gram(z.rows, z.rows);
+  for (std::size_t i = 0; i < z.rows; ++i) std::copy_n(sums[0].row(i), i + 1, gram.row(i));
+  return gram;
 }
 
 }  // namespace hanbetsu

@@ -21,6 +21,8 @@ constexpr std::size_t block_size = 144;
 constexpr std::size_t small_result_cells = std::size_t{1} << 17;
 constexpr std::size_t least_part_depth = 16 * panel_depth;
 constexpr std::size_t most_depth_parts = 16;
+// Callers of add_packed_gram run side by side. From this size up, one call is worth sharing as well.
+constexpr std::size_t threaded_gram_size = 256;
 // Triangles up to this size are not worth packing.
 constexpr std::size_t leaf_size = 12;
 
@@ -45,15 +47,17 @@ double work_of(MatrixView c, std::size_t depth) {
 }
 
 void multiply_blocks(MatrixView c, double scale, ConstMatrixView a, ConstMatrixView b, Part part) {
-  const std::size_t across = divide_up(c.columns, block_size);
+  // A few rows are bound by reading b, which goes faster in long runs.
+  const std::size_t width = c.rows <= max_lanes<double> && part == Part::whole ? 4 * block_size : block_size;
+  const std::size_t across = divide_up(c.columns, width);
   parallel_for(divide_up(c.rows, block_size) * across, work_of(c, a.columns), [&](std::size_t task) {
     const std::size_t i = task / across * block_size;
-    const std::size_t j = task % across * block_size;
+    const std::size_t j = task % across * width;
     if (part == Part::lower && j > i) return;
     const Range rows{i, std::min(c.rows, i + block_size)};
-    const Range columns{j, std::min(c.columns, j + block_size)};
+    const Range columns{j, std::min(c.columns, j + width)};
     multiply_block(c.block(rows, columns), scale, a.row_block(rows), b.block({0, b.rows}, columns),
-                   part == Part::lower && i == j ? 1 : block_size);
+                   part == Part::lower && i == j ? 1 : width);
   });
 }
 
@@ -137,6 +141,26 @@ void multiply_add(MatrixView c, double scale, ConstMatrixView a, ConstMatrixView
     const std::size_t row = i % c.rows;
     for (std::size_t j = 0; j < c.columns; ++j) c(row, j) += sums[i * c.columns + j];
   }
+}
+
+void add_packed_gram(double* c, std::size_t stride, std::size_t size, const double* panels,
+                     std::size_t depth) {
+  const auto& dense = tiles<DenseTiles>();
+  const std::size_t step = dense.panel_columns;
+  const std::size_t count = divide_up(size, step);
+  parallel_for(count, size < threaded_gram_size ? 0 : static_cast<double>(size * size * depth),
+               [&](std::size_t task) {
+                 const std::size_t i = (count - 1 - task) * step;  // The longest band first.
+                 dense.multiply({c + i * stride,
+                                 stride,
+                                 1,
+                                 std::min(step, size - i),
+                                 std::min(i + step, round_up(size, max_lanes<double>)),
+                                 depth,
+                                 i + 1,
+                                 {panels + i * depth, 1, step},
+                                 panels});
+               });
 }
 
 Matrix product(ConstMatrixView a, ConstMatrixView b) {

@@ -16,6 +16,11 @@ enum class Part : std::uint8_t { whole, lower };
 /// c += scale * a * b.
 void multiply_add(MatrixView c, double scale, ConstMatrixView a, ConstMatrixView b, Part part = Part::whole);
 
+/// c += z'z on and below the diagonal, for z of `depth` rows packed as in dense_tiles.hpp. The rows of c
+/// must have room for `size` columns rounded up to max_lanes<double>.
+void add_packed_gram(double* c, std::size_t stride, std::size_t size, const double* panels,
+                     std::size_t depth);
+
 /// a * b.
 Matrix product(ConstMatrixView a, ConstMatrixView b);
 

@@ -12,11 +12,10 @@ constexpr std::size_t width = lanes<double>;
 constexpr std::size_t least(std::size_t a, std::size_t b) { return a < b ? a : b; }
 
 // One vector's worth of columns, of which `count` exist.
-void pack_strip(TileSource source, std::size_t depth, std::size_t count, double scale, double* out) {
+[[gnu::flatten]] void pack_strip(TileSource source, std::size_t depth, std::size_t count, double scale,
+                                 double* out) {
   std::size_t k = 0;
-  if (count == width && source.column_stride == 1) {
-    for (; k < depth; ++k) store(out + k * panel_columns, load(source.data + k * source.row_stride) * scale);
-  } else if (count == width && source.row_stride == 1) {
+  if (count == width && source.row_stride == 1) {
     for (; k + width <= depth; k += width) {
       V square[width];
       unroll<width>([&](auto s) { square[s] = load(source.data + s * source.column_stride + k) * scale; });
@@ -33,7 +32,17 @@ void pack_strip(TileSource source, std::size_t depth, std::size_t count, double 
 }
 
 void pack(TileSource source, std::size_t depth, std::size_t columns, double scale, double* panels) {
-  for (std::size_t j = 0; j < columns; j += width) {
+  const std::size_t whole = source.column_stride == 1 ? columns / width * width : 0;
+  for (std::size_t k = 0; k < depth; ++k) {
+    const double* const row = source.data + k * source.row_stride;
+    for (std::size_t j = 0; j < whole; j += panel_columns) {
+      unroll<panel_vectors>([&](auto v) {
+        if (j + v * width < whole)
+          store(panels + j * depth + k * panel_columns + v * width, load(row + j + v * width) * scale);
+      });
+    }
+  }
+  for (std::size_t j = whole; j < columns; j += width) {
     const std::size_t within = j % panel_columns;
     pack_strip({source.data + j * source.column_stride, source.row_stride, source.column_stride}, depth,
                least(width, columns - j), scale, panels + (j - within) * depth + within);
