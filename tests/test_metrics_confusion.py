@@ -157,6 +157,11 @@ def test_the_matrix_matches_scikit_learn(three_classes, labels, normalize):
     assert ours.dtype == theirs.dtype
 
 
+def test_hundreds_of_classes_match_scikit_learn():
+    truth, predicted = np.random.default_rng(1).integers(-100, 200, (2, 5000))
+    assert_array_equal(confusion_matrix(truth, predicted), sklearn.confusion_matrix(truth, predicted))
+
+
 def test_large_integer_labels_stay_apart():
     truth, predicted = np.array([2**62, 2**62 + 1]), np.array([2**62 + 1] * 2, np.uint64)
     assert confusion_matrix(truth, predicted).tolist() == [[0, 1], [0, 1]]

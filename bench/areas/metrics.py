@@ -125,6 +125,11 @@ def cases(settings: Settings) -> Cases:
         for family, row in curves.items():
             for shape in SHAPES if settings.full and n == MILLION else ["smooth"]:
                 yield f"{family}, {n:,} {shape}", partial(row, n, shape)
-        for classes, labels in ((2, bool), (2, np.int64), (10, np.int64)):
+        for classes, labels in (
+            (2, bool),
+            (2, np.int64),
+            (10, np.int64),
+            *[(1000, np.int64)] * settings.full,
+        ):
             name = f"Confusion matrix, {n:,} {np.dtype(labels)} in {classes} classes"
             yield name, partial(confusion_row, n, classes, labels)

@@ -5,6 +5,7 @@
 
 #include <cmath>
 #include <tuple>
+#include <utility>
 
 #include "areas.hpp"
 #include "table.hpp"
@@ -127,6 +128,18 @@ Array<double> matrix_of(const Outcomes& outcomes) {
   return array_of<double>({outcomes.tn, outcomes.fp, outcomes.fn, outcomes.tp}, {2, 2});
 }
 
+// With many classes the matrix is far larger than the labels, and NumPy's zeros cost nothing until touched.
+Array<std::int64_t> confusion_counts(const Array<std::int32_t>& truth, const Array<std::int32_t>& predicted,
+                                     std::size_t n_classes) {
+  const std::size_t side = n_classes <= most_tabled_classes ? n_classes : 0;  // The core refuses more.
+  Array<std::int64_t> matrix =
+      py::module_::import("numpy").attr("zeros")(py::make_tuple(side, side), "int64");
+  const std::span<std::int64_t> cells = mutable_span_of(matrix);
+  over_rows(span_of(truth).size(),
+            [&] { add_confusion_counts(span_of(truth), span_of(predicted), n_classes, cells); });
+  return matrix;
+}
+
 py::tuple rates_of(const Array<double>& matrix) {
   const auto n_classes = static_cast<std::size_t>(py::len(matrix));
   const ConfusionRates rates =
@@ -158,6 +171,7 @@ void register_confusion(py::module_& module) {
     });
     return array_of(matrix, {n_classes, n_classes});
   });
+  module.def("confusion_counts", &confusion_counts);
   module.def("binary_confusion_matrix", [](const Column& truth, const Column& predicted) -> py::object {
     const std::optional<Outcomes> outcomes =
         over_rows(truth.size, [&] { return count_outcomes(truth, predicted); });

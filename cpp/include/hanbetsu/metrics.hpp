@@ -33,6 +33,9 @@ class UnknownPositiveClass : public InvalidInput {
       : InvalidInput("The labels are neither 0 and 1 nor -1 and 1. Name the positive class.") {}
 };
 
+/// The most classes of a K x K result, which then takes 5 GB.
+inline constexpr std::size_t most_tabled_classes = 25'000;
+
 struct Interval {
   double low = 0;
   double high = 0;
@@ -152,6 +155,10 @@ AucComparison compare_independent_auc(const Scored& a, const Scored& b, double l
 std::vector<double> confusion_matrix(std::span<const std::int32_t> truth,
                                      std::span<const std::int32_t> predicted, std::size_t n_classes,
                                      std::span<const double> weights = {});
+
+/// The same without weights, added to a matrix of the caller's. Only the cells that occur are touched.
+void add_confusion_counts(std::span<const std::int32_t> truth, std::span<const std::int32_t> predicted,
+                          std::size_t n_classes, std::span<std::int64_t> matrix);
 
 /// One class against the rest.
 struct Outcomes {

@@ -2,15 +2,14 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <cmath>
 #include <numeric>
 
 #include "hanbetsu/metrics.hpp"
 #include "metrics/reading.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/interrupt.hpp"
+#include "runtime/memory.hpp"
 #include "runtime/parallel.hpp"
-#include "runtime/refuse.hpp"
 
 namespace hanbetsu {
 namespace {
@@ -31,16 +30,32 @@ struct Labelled {
   std::size_t n_classes;
 };
 
-void add_rows(const Labelled data, Range rows, double* matrix) {
+template <class Cell>
+void add_rows(const Labelled data, Range rows, Cell* matrix) {
   for (std::size_t first = rows.begin; first < rows.end; first += block_rows) {
     if (first > rows.begin) check_interrupt();
     const std::size_t last = std::min(rows.end, first + block_rows);
     for (std::size_t i = first; i < last; ++i) {
       const std::size_t row = checked_class(data.truth[i], data.n_classes, i);
       const std::size_t column = checked_class(data.predicted[i], data.n_classes, i);
-      matrix[row * data.n_classes + column] += data.weights.empty() ? 1 : data.weights[i];
+      matrix[row * data.n_classes + column] += data.weights.empty() ? 1 : static_cast<Cell>(data.weights[i]);
     }
   }
+}
+
+template <class Cell>
+void add_all_rows(const Labelled& data, std::span<Cell> matrix) {
+  check_lengths(data.truth.size(), data.predicted.size(), "y_pred");
+  check_weights(data.weights, data.truth.size());
+  const std::size_t block = std::max(block_rows, rows_per_cell * matrix.size());
+  std::vector<Buffer<Cell>> later_blocks(divide_up(data.truth.size(), block) - 1);
+  parallel_blocks(data.truth.size(), block, work_per_row, [&](Range rows) {
+    if (rows.begin == 0) return add_rows(data, rows, matrix.data());
+    Buffer<Cell>& part = later_blocks[rows.begin / block - 1] = Buffer<Cell>(matrix.size(), 0);
+    add_rows(data, rows, part.data());
+  });
+  for (const Buffer<Cell>& part : later_blocks)
+    std::ranges::transform(part, matrix, matrix.begin(), std::plus<>());
 }
 
 }  // namespace
@@ -48,24 +63,17 @@ void add_rows(const Labelled data, Range rows, double* matrix) {
 std::vector<double> confusion_matrix(std::span<const std::int32_t> truth,
                                      std::span<const std::int32_t> predicted, std::size_t n_classes,
                                      std::span<const double> weights) {
-  check_lengths(truth.size(), predicted.size(), "y_pred");
-  check_weights(weights, truth.size());
   check_class_count(n_classes);
   std::vector<double> matrix(n_classes * n_classes);
-  const Labelled data{truth, predicted, weights, n_classes};
-  const std::size_t block = std::max(block_rows, rows_per_cell * matrix.size());
-  std::vector<std::vector<double>> later_blocks(divide_up(truth.size(), block) - 1);
-  parallel_blocks(truth.size(), block, work_per_row, [&](Range rows) {
-    if (rows.begin == 0) return add_rows(data, rows, matrix.data());
-    std::vector<double>& part = later_blocks[rows.begin / block - 1];
-    part.resize(matrix.size());
-    add_rows(data, rows, part.data());
-  });
-  for (const std::vector<double>& part : later_blocks) {
-    std::ranges::transform(part, matrix, matrix.begin(), std::plus<>());
-  }
+  add_all_rows<double>({truth, predicted, weights, n_classes}, matrix);
   if (!weights.empty()) check_total_weight(std::accumulate(matrix.begin(), matrix.end(), 0.0));
   return matrix;
+}
+
+void add_confusion_counts(std::span<const std::int32_t> truth, std::span<const std::int32_t> predicted,
+                          std::size_t n_classes, std::span<std::int64_t> matrix) {
+  check_matrix(matrix.size(), n_classes);
+  add_all_rows({truth, predicted, {}, n_classes}, matrix);
 }
 
 std::optional<Outcomes> count_outcomes(const Column& truth, const Column& predicted) {

@@ -73,9 +73,7 @@ Outcomes at_prevalence(const Outcomes& outcomes, double prevalence) {
 }
 
 ConfusionRates confusion_rates(std::span<const double> matrix, std::size_t n_classes) {
-  check_class_count(n_classes);
-  if (matrix.size() != n_classes * n_classes)
-    refuse("The confusion matrix must be ", n_classes, " x ", n_classes, ".");
+  check_matrix(matrix.size(), n_classes);
   const std::vector<Outcomes> classes = outcomes_by_class(matrix, n_classes);
   ConfusionRates rates;
   double total = 0;

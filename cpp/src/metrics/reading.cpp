@@ -14,9 +14,6 @@
 namespace hanbetsu::metrics {
 namespace {
 
-// A table of this many squared takes 5 GB.
-constexpr std::size_t most_classes = 25'000;
-
 // Calls body(values, offset, count) for packed chunks of the values at row_at(0) to row_at(size - 1).
 template <class RowAt, class Body>
 void pack(const Column& column, std::size_t size, const RowAt& row_at, const Body& body) {
@@ -88,10 +85,16 @@ void check_total_weight(double total) {
 }
 
 void check_class_count(std::size_t n_classes) {
-  if (n_classes == 0 || n_classes > most_classes) {
+  if (n_classes == 0 || n_classes > most_tabled_classes) {
     refuse("There are ", n_classes, " classes, and a table of class against class takes from 1 to ",
-           most_classes, ". Check that the labels are classes, not scores or row numbers.");
+           most_tabled_classes, ". Check that the labels are classes, not scores or row numbers.");
   }
+}
+
+void check_matrix(std::size_t cells, std::size_t n_classes) {
+  check_class_count(n_classes);
+  if (cells != n_classes * n_classes)
+    refuse("The confusion matrix must be ", n_classes, " x ", n_classes, ".");
 }
 
 void refuse_class(std::int32_t code, std::size_t n_classes, std::size_t row) {

@@ -37,6 +37,9 @@ void check_total_weight(double total);
 /// Refuses more classes than a K x K result can be made for.
 void check_class_count(std::size_t n_classes);
 
+/// The same, and refuses a matrix that is not K x K.
+void check_matrix(std::size_t cells, std::size_t n_classes);
+
 [[noreturn]] void refuse_class(std::int32_t code, std::size_t n_classes, std::size_t row);
 
 inline std::size_t checked_class(std::int32_t code, std::size_t n_classes, std::size_t row) {

@@ -40,7 +40,7 @@ def _count_binary(truth: Array, predicted: Array) -> tuple[Reals, list[Any]] | N
     return np.array([[tn + tp]]), [int(tp > 0)]
 
 
-def count_classes(y_true: Data, y_pred: Data, labels: Data, sample_weight: Data) -> tuple[Reals, list[Any]]:
+def count_classes(y_true: Data, y_pred: Data, labels: Data, sample_weight: Data) -> tuple[Array, list[Any]]:
     """The confusion matrix and its labels."""
     truth, true_classes = read_labels(y_true, "y_true")
     predicted, predicted_classes = read_labels(y_pred, "y_pred")
@@ -65,14 +65,19 @@ def count_classes(y_true: Data, y_pred: Data, labels: Data, sample_weight: Data)
     for found, codes in ((true_labels, truth), (predicted_labels, predicted)):
         if found != names:
             _core.renumber_classes(codes, [numbers.get(label, len(names)) for label in found])
-    weights = read_weights(sample_weight, len(truth))
-    matrix = _core.metrics.confusion_matrix(truth, predicted, len(names) + (labels is not None), weights)
+    size = len(names) + (labels is not None)
+    if sample_weight is None:
+        matrix = _core.metrics.confusion_counts(truth, predicted, size)
+    else:
+        matrix = _core.metrics.confusion_matrix(
+            truth, predicted, size, read_weights(sample_weight, len(truth))
+        )
     return matrix[: len(names), : len(names)], names
 
 
-def _as_counts(matrix: Reals, sample_weight: Data) -> Array:
+def _as_counts(matrix: Array, sample_weight: Data) -> Array:
     whole = sample_weight is None or (np.asarray(sample_weight).dtype.kind in "biu" and matrix.max() < 2**63)
-    return matrix.astype(np.int64) if whole else matrix
+    return matrix.astype(np.int64, copy=False) if whole else matrix
 
 
 def normalized(matrix: Array, normalize: str) -> Reals:
