@@ -89,6 +89,10 @@ def confusion(
     return ax
 
 
+def _three_figures(value: float) -> str:
+    return f"{float(f'{value:.3g}'):g}"
+
+
 def cv_scores(model: SVCCV, *, ax: Axes | None = None) -> Axes:
     """Draw the mean held-out score of each C and gamma that a search tried, with its choice outlined.
 
@@ -106,7 +110,10 @@ def cv_scores(model: SVCCV, *, ax: Axes | None = None) -> Axes:
     cs, gammas = model.Cs_, model.gammas_
     has_gamma = model.kernel not in ("linear", "precomputed") and not callable(model.kernel)
     ax = prepare(ax, "gamma" if has_gamma else "", "C")
-    rows, columns = [f"{c:.3g}" for c in cs], [f"{gamma:.3g}" if has_gamma else "" for gamma in gammas]
+    rows, columns = (
+        list(map(_three_figures, cs)),
+        [_three_figures(gamma) if has_gamma else "" for gamma in gammas],
+    )
     image = _heat_map(
         ax, scores, rows, columns, lambda i, j: f"{scores[i, j]:.3f}", origin="lower", aspect="auto"
     )
@@ -149,5 +156,7 @@ def explanation(source: Any, X: Data = None, *, row: int = 0, most: int = 10, ax
     ax.axvline(0, **GUIDE)
     reach = 1.4 * max(map(abs, values)) or 1
     ax.set(xlim=(-reach, reach), ylim=(len(values) - 0.4, -0.6))
-    ax.set_title(f"Log-odds {explained.log_odds[row]:+.2f} for {favoured} against {rival}", **AS_TYPED)
+    log_odds = explained.log_odds[row]
+    winner, loser = (favoured, rival) if log_odds >= 0 else (rival, favoured)
+    ax.set_title(f"Log-odds {abs(log_odds):.2f} for {winner} against {loser}", **AS_TYPED)
     return ax
