@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from discriminant_data import LDA, QDA, blobs, both_models, overlapping, singular_is_expected
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.sparse import csr_array
 from scipy.special import softmax
 
 CROSS = np.array([[1.0, 0], [-1, 0], [0, 1], [0, -1]])
@@ -261,3 +262,27 @@ def test_a_square_that_is_too_large_is_refused():
     model = LDA().fit(*overlapping(6, 30_000, 2))
     with pytest.raises(ValueError, match="limit"):
         _ = model.covariance_
+
+
+@pytest.mark.parametrize("shape", [(20_000, 1_000_000), (100_000, 30_000)])
+def test_sparse_data_too_large_to_fill_in_is_refused(shape):
+    with pytest.raises(ValueError, match="limit"):
+        LDA().fit(csr_array(shape), np.arange(shape[0]) % 2)
+
+
+@both_models
+def test_constant_columns_do_not_make_tall_data_wide(Model):
+    X, y = blobs()
+    Z = np.c_[np.ones((90, 500)), X]
+    assert_allclose(Model().fit(Z, y).predict_proba(Z), Model().fit(X, y).predict_proba(X), atol=1e-12)
+
+
+@pytest.mark.parametrize("order", "CF")
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+def test_scoring_locates_a_value_that_is_not_finite_even_in_a_dropped_column(order, dtype):
+    X, y = overlapping(800, 11, 2)
+    X[:, 9] = 0
+    model = LDA().fit(X, y)
+    X[700, 9] = np.inf
+    with pytest.raises(ValueError, match="row 700, column 9"):
+        model.predict(np.asarray(X, dtype, order))

@@ -21,12 +21,17 @@ struct Blend {
   double pooling;
   Range classes;   ///< Those that go in.
   double freedom;  ///< The divisor at ddof = 1.
-  double divisor;  ///< 1 if there is neither weight to spare nor any scatter.
+  double divisor;  ///< 1 if the weight is exhausted.
   bool exhausted;  ///< Whether ddof takes all the weight.
 };
 
-/// Sets the fit's precisions and regularisation from its options, moments and deviations.
-void estimate_precisions(DiscriminantFit& fit);
+/// The lower triangle of the covariance among `features`, before shrinkage. `pooled` is the scatter of all
+/// classes among them, and is read only if the blend pools.
+Matrix blended(const ClassMoments& moments, const Blend& blend, std::span<const std::size_t> features,
+               const Matrix& pooled);
+
+/// What shrinkage and reg_param leave of that.
+double kept_share(const DiscriminantOptions& options, double shrinkage);
 
 /// Covariance k, as regularised, among all features.
 Matrix covariance_of(const DiscriminantFit& fit, std::size_t k);

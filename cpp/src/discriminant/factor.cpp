@@ -40,9 +40,7 @@ Matrix null_vectors_of(const Matrix& lower, const Factor& factor) {
   return vectors;
 }
 
-}  // namespace
-
-Factor factorise(const Matrix& covariance) {
+std::optional<Factor> factor_of(const Matrix& covariance, bool only_regular) {
   const std::size_t size = covariance.rows();
   const Scratch<double> memory(2 * size);
   const std::span variances(memory.data(), size);
@@ -53,12 +51,14 @@ Factor factorise(const Matrix& covariance) {
   }
   Factor factor;
   Matrix lower;
-  do {
+  while (true) {
     lower = covariance.copy();
-    cholesky(lower.view(), floors);
+    if (cholesky(lower.view(), floors) > 0 && only_regular) return {};
     factor.whitener = lower.copy();
     invert_lower(factor.whitener.view());
-  } while (bar_false_pivots(factor.whitener, variances, floors));
+    if (!bar_false_pivots(factor.whitener, variances, floors)) break;
+    if (only_regular) return {};
+  }
 
   for (std::size_t j = 0; j < size; ++j) {
     if (lower(j, j) == infinity) {
@@ -70,5 +70,11 @@ Factor factorise(const Matrix& covariance) {
   if (!factor.dependent.empty()) factor.null_vectors = null_vectors_of(lower, factor);
   return factor;
 }
+
+}  // namespace
+
+Factor factorise(const Matrix& covariance) { return *factor_of(covariance, false); }
+
+std::optional<Factor> factorise_regular(const Matrix& covariance) { return factor_of(covariance, true); }
 
 }  // namespace hanbetsu

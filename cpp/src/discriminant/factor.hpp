@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <vector>
 
 #include "runtime/matrix.hpp"
@@ -25,5 +26,8 @@ struct Factor {
 
 /// `covariance` is given by its lower triangle.
 Factor factorise(const Matrix& covariance);
+
+/// The same, but it gives up at the first sign of a dependent column.
+std::optional<Factor> factorise_regular(const Matrix& covariance);
 
 }  // namespace hanbetsu

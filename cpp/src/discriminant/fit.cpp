@@ -4,7 +4,7 @@
 #include <cmath>
 #include <string_view>
 
-#include "discriminant/covariance.hpp"
+#include "discriminant/regularise.hpp"
 #include "runtime/dense.hpp"
 #include "runtime/refuse.hpp"
 

@@ -103,9 +103,9 @@ std::optional<Test> box_m(const DiscriminantFit& fit, Sizes sizes) {
   for (std::size_t k = 0; k < fit.n_classes(); ++k) {
     if (moments.weights[k] == 0) continue;
     const double own = moments.weights[k] - 1;
-    const Factor factor = factorise(moments.scatter({k, k + 1}, kept));
-    if (own <= 0 || !factor.dependent.empty()) return {};
-    m -= own * (factor.log_determinant - p * std::log(own));
+    const std::optional<Factor> factor = factorise_regular(moments.scatter({k, k + 1}, kept));
+    if (own <= 0 || !factor) return {};
+    m -= own * (factor->log_determinant - p * std::log(own));
     reciprocals += 1 / own;
   }
   const double chi2 = m * (1 - reciprocals * (2 * p * p + 3 * p - 1) / (6 * (p + 1) * (sizes.classes - 1)));

@@ -8,6 +8,7 @@
 #include "runtime/dispatch.hpp"
 #include "runtime/interrupt.hpp"
 #include "runtime/parallel.hpp"
+#include "runtime/refuse.hpp"
 #include "runtime/table.hpp"
 
 namespace hanbetsu {
@@ -19,6 +20,9 @@ constexpr std::size_t gram_strip_features = 4 * panel_depth;
 constexpr std::size_t least_strip_features = 64;
 constexpr std::size_t most_gram_parts = 16;
 constexpr std::size_t all_parts_cells = 1 << 21;
+
+// Centring fills in a sparse table, which can be small in memory whatever its shape.
+constexpr std::size_t most_densified_cells = std::size_t{1} << 29;
 
 struct Member {
   std::size_t row;
@@ -85,6 +89,10 @@ ClassMoments accumulate_wide(const Dataset& data, bool per_class) {
   const std::size_t rows = data.table.rows;
   const std::size_t features = data.table.features;
   check_square_room(1, rows);
+  if (data.table.layout == Table::Layout::sparse && rows > most_densified_cells / features) {
+    refuse("This sparse X would take ", rows, " x ", features, " numbers once centred, and the limit is ",
+           most_densified_cells, ". Use fewer features, or a linear SVC.");
+  }
   const std::vector<std::vector<Member>> members = members_of(data);
   ClassMoments moments(data.n_classes, features, per_class);
   moments.starts.push_back(0);

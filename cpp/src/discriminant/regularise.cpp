@@ -1,0 +1,156 @@
+#include "discriminant/regularise.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+#include "discriminant/covariance.hpp"
+#include "discriminant/inversion.hpp"
+#include "discriminant/wide.hpp"
+#include "runtime/parallel.hpp"
+#include "runtime/refuse.hpp"
+
+namespace hanbetsu {
+namespace {
+
+// With enormous weights the automatic amount would vanish, and leave the covariance singular.
+constexpr double least_rescue = 1e-8;
+// Wide rows can stand for tall data: most columns may be constant, or the weights may add up to more than the
+// features. They are fitted as such while square matrices are affordable.
+constexpr std::size_t affordable_features = 2048;
+
+// Chen, Wiesel, Eldar and Hero's oracle approximating shrinkage, without their terms in 2 / p.
+double oas_amount(Spectrum spectrum, std::size_t features, double freedom) {
+  const double squared_trace = spectrum.trace * spectrum.trace;
+  const double excess = spectrum.trace_of_square - squared_trace / static_cast<double>(features);
+  if (!(excess > 0)) return 1;
+  return std::min(1.0, (spectrum.trace_of_square + squared_trace) / ((freedom + 1) * excess));
+}
+
+class Estimator {
+ public:
+  explicit Estimator(DiscriminantFit& fit)
+      : fit_(fit),
+        moments_(*fit.moments),
+        options_(fit.options),
+        shrinks_(options_.automatic_shrinkage || options_.shrinkage > 0),
+        pooled_blend_(moments_, {.ddof = options_.ddof}, 0),
+        columns_(fit, pooled_blend_.divisor, options_.reg_param > 0 && !shrinks_),
+        singular_(fit.n_covariances()) {}
+
+  void run() {
+    fit_.precisions.resize(fit_.n_covariances());
+    fit_.regularisation.shrinkage.resize(fit_.n_covariances());
+    const std::size_t kept = columns_.kept.size();
+    const bool tall =
+        std::max(static_cast<double>(moments_.rows), moments_.total_weight()) > static_cast<double>(kept);
+    if (moments_.is_wide() && kept > 0 && (!tall || fit_.n_features() > affordable_features)) {
+      estimate_low_rank();
+    } else {
+      estimate_dense(tall && !shrinks_ && options_.reg_param == 0);
+    }
+    for (std::size_t k = 0; k < singular_.size(); ++k) {
+      const bool absent = options_.quadratic && moments_.weights[k] == 0;
+      if (singular_[k] != 0 && !absent) fit_.regularisation.singular.push_back(k);
+    }
+    fit_.regularisation.dropped_features = columns_.dropped();
+    fit_.regularisation.separating_features = std::move(columns_.separating);
+  }
+
+ private:
+  void estimate_dense(bool drops_combinations) {
+    check_square_room(fit_.n_covariances(), fit_.n_features());
+    const Range all{0, fit_.n_classes()};
+    Matrix pooled = moments_.scatter(all, columns_.kept);
+    if (drops_combinations) {
+      Factor factor = factorise(blended(moments_, pooled_blend_, columns_.kept, pooled));
+      if (!options_.quadratic && factor.dependent.empty() && !pooled_blend_.exhausted) {
+        fit_.precisions[0] = precision_of(std::move(factor), columns_);
+        return;
+      }
+      if (columns_.drop_combinations(fit_, factor)) pooled = moments_.scatter(all, columns_.kept);
+    }
+    const auto size = static_cast<double>(columns_.kept.size());
+    for_each_blend(size * size * (size + 200), [&](const Blend& blend) {
+      regularise(DenseForm{columns_, blended(moments_, blend, columns_.kept, pooled)}, blend);
+    });
+  }
+
+  void estimate_low_rank() {
+    std::vector<double> reciprocals = columns_.variances;
+    for (double& value : reciprocals) value = value > 0 ? 1 / value : 0;
+    const bool shared = !options_.quadratic || options_.pooling > 0;
+    check_square_room(shared ? fit_.n_covariances() : 1, moments_.residuals.rows());
+    const Matrix shared_gram = shared ? weighted_gram(moments_.residuals.view(), reciprocals) : Matrix();
+    for_each_blend(static_cast<double>(moments_.residuals.cells().size()), [&](const Blend& blend) {
+      const ConstMatrixView z = moments_.residuals.view().row_block(moments_.residual_rows(blend.classes));
+      std::vector<double> roots;
+      for (std::size_t k = blend.classes.begin; k < blend.classes.end; ++k) {
+        roots.insert(roots.end(), moments_.residual_rows({k, k + 1}).size(),
+                     std::sqrt(blend.share_of(k) / blend.divisor));
+      }
+      const Matrix own_gram = shared ? Matrix() : weighted_gram(z, reciprocals);
+      regularise(LowRankForm{columns_, z, std::move(roots), shared ? shared_gram : own_gram,
+                             options_.reg_param == 0},
+                 blend);
+    });
+  }
+
+  template <class Body>
+  void for_each_blend(double work_each, const Body& body) const {
+    parallel_for(fit_.n_covariances(), work_each * static_cast<double>(fit_.n_covariances()),
+                 [&](std::size_t k) { body(Blend(moments_, options_, k)); });
+  }
+
+  [[nodiscard]] std::vector<double> ridge_for(double shrinkage, double trace) const {
+    if (shrinkage == 0 && options_.reg_param == 0) return {};
+    const double mean_variance = trace > 0 ? trace / static_cast<double>(columns_.kept.size()) : 1;
+    std::vector<double> ridge(fit_.n_features());
+    for (const std::size_t j : columns_.kept) {
+      ridge[j] =
+          (1 - options_.reg_param) * shrinkage * mean_variance * columns_.variances[j] + options_.reg_param;
+    }
+    return ridge;
+  }
+
+  template <class Form>
+  void regularise(const Form& form, const Blend& blend) {
+    Spectrum spectrum = shrinks_ || blend.exhausted ? form.spectrum() : Spectrum{};
+    if (blend.exhausted && spectrum.trace > 0) {
+      refuse(
+          "ddof=1 needs sample_weight to add up to more than 1 in each class. Give weights that count rows, "
+          "or use ddof=0.");
+    }
+    double& shrinkage = fit_.regularisation.shrinkage[blend.own];
+    const auto attempt = [&](double amount) {
+      shrinkage = amount;
+      return form.invert(kept_share(options_, amount), ridge_for(amount, spectrum.trace));
+    };
+    const auto automatic = [&] { return oas_amount(spectrum, columns_.kept.size(), blend.freedom); };
+    std::optional<Precision> precision =
+        attempt(options_.automatic_shrinkage ? automatic() : options_.shrinkage);
+    if (!precision) {
+      singular_[blend.own] = 1;
+      spectrum = form.spectrum();
+      precision = attempt(std::max(automatic(), least_rescue));
+    }
+    if (!precision) precision = attempt(1);
+    if (!precision)
+      refuse("A class's covariance is beyond the range of float64. Rescale X, or sample_weight.");
+    fit_.precisions[blend.own] = std::move(*precision);
+  }
+
+  DiscriminantFit& fit_;
+  const ClassMoments& moments_;
+  const DiscriminantOptions& options_;
+  bool shrinks_;
+  Blend pooled_blend_;
+  Columns columns_;
+  std::vector<std::uint8_t> singular_;
+};
+
+}  // namespace
+
+void estimate_precisions(DiscriminantFit& fit) { Estimator(fit).run(); }
+
+}  // namespace hanbetsu
