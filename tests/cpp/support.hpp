@@ -1,8 +1,10 @@
 // What the native tests share.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <filesystem>
 #include <random>
 #include <string>
 #include <string_view>
@@ -20,6 +22,16 @@ inline std::vector<double> normal_values(std::size_t count, unsigned seed, doubl
   std::vector<double> values(count);
   for (double& value : values) value = normal(random);
   return values;
+}
+
+/// The released model files of every format version, in a fixed order.
+inline std::vector<std::filesystem::path> model_files() {
+  std::vector<std::filesystem::path> paths;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(MODEL_FILES)) {
+    if (entry.path().extension() == ".hbt") paths.push_back(entry.path());
+  }
+  std::ranges::sort(paths);
+  return paths;
 }
 
 /// Whether work() throws InvalidInput with `phrase` in its message.
