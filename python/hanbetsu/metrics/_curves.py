@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -27,15 +28,15 @@ def _curve(
 ) -> tuple[Reals, Reals, Array]:
     """x, y and thresholds from the highest down. The thresholds are float64 unless that would round them."""
     scores, distinct = read_scores(y_score)
-    wide = scores.dtype.kind in "iu" and scores.itemsize == 8
-    x, y, thresholds, integers = evaluate(native, y_true, scores, pos_label, weights, bool(drop), wide)
-    if len(x) == 1 or not wide:
+    trace = partial(evaluate, native, y_true, scores, pos_label, weights, bool(drop))
+    x, y, thresholds, _ = trace(False)
+    if scores.dtype.kind == "f" or len(x) == 1:
         return x, y, thresholds
-    exact = integers[1:].view(scores.dtype)
     if distinct is not None:
-        exact = distinct[exact]
+        exact = distinct[thresholds[1:].astype(np.intp)]
     elif max(abs(thresholds[1]), abs(thresholds[-1])) >= _EXACT_IN_FLOAT64:
-        exact = exact.astype(object)
+        x, y, _, integers = trace(True)
+        exact = integers[1:].view(scores.dtype).astype(object)
     else:
         return x, y, thresholds
     return x, y, np.concatenate([[np.nan if exact[0] == np.inf else np.inf], exact])
