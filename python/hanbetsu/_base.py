@@ -123,12 +123,11 @@ class Classifier(Estimator):
         if isinstance(labels[0], str) != isinstance(self.classes_[0], str):
             raise ValueError(f"y holds labels such as {labels[0]}, of another type than {self.classes_}.")
         _core.renumber_classes(codes, class_numbers(labels, self.classes_))
-        weights = read_weights(sample_weight, len(codes))
-        if weights is None:
-            return int(np.count_nonzero(codes == predicted)) / len(codes)
-        if not (weights.min() >= 0 and 0 < weights.sum() < np.inf):
-            raise ValueError("sample_weight must be finite and not negative, and not all zero.")
-        return float(np.average(codes == predicted, weights=weights))
+        right = np.equal(codes, predicted, out=codes)
+        tally = _core.metrics.confusion_matrix(right, right, 2, read_weights(sample_weight, len(right)))
+        if not tally.any():
+            raise ValueError("Every sample_weight is zero. Give some rows a weight above zero.")
+        return float(tally[1, 1] / tally.sum())
 
     def with_rule(
         self,
