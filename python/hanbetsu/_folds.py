@@ -30,7 +30,7 @@ class Folds:
 def _stratified(codes: Codes, count: int, random_state: Any) -> Array:
     """The folds of scikit-learn's StratifiedKFold, shuffled only if there is a ``random_state``."""
     if not 2 <= count <= len(codes):
-        raise ValueError(f"cv is {count}. Use from 2 folds to one per row, {len(codes)}.")
+        raise ValueError(f"cv is {count}. Use from 2 folds to one per row; here n_samples={len(codes)}.")
     if isinstance(random_state, Integral):
         random_state = np.random.RandomState(int(random_state))
     if random_state is not None and not hasattr(random_state, "shuffle"):

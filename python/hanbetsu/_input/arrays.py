@@ -98,6 +98,8 @@ def _from_objects(array: Array, name: str) -> Array:
         return array.astype(np.float64)
     except OverflowError:
         raise ValueError(f"{name} holds a number too large for float64. Scale it down.") from None
+    except (TypeError, ValueError) as error:
+        raise type(error)(f"{name} is not numeric: {error}") from None
 
 
 def to_readable(array: Array, name: str) -> Array:

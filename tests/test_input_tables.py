@@ -1,0 +1,266 @@
+import tracemalloc
+from decimal import Decimal
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+import scipy.sparse
+from estimators import blobs, each_model
+from hanbetsu import LinearDiscriminantAnalysis as LDA
+from hanbetsu import load, metrics
+from numpy.testing import assert_allclose, assert_array_equal
+
+NAMES = ["長さ", "width", "вес"]
+
+
+def frame(X):
+    return pd.DataFrame(X, columns=NAMES)
+
+
+def polars_frame(X):
+    return pl.DataFrame(X, NAMES, orient="row")
+
+
+def unaligned(X):
+    return np.frombuffer(b"\0" + X.tobytes(), X.dtype, offset=1).reshape(X.shape)
+
+
+def records(X):
+    return np.rec.fromarrays([X[:, 0].astype("i1"), X[:, 1], X[:, 2].astype(">f4")], names=NAMES)
+
+
+def unsorted_sparse(X):
+    rows, features = X.shape
+    indices = np.tile(np.arange(features)[::-1], 2 * rows)
+    halves = np.tile(X[:, ::-1] / 2, 2).ravel()
+    return scipy.sparse.csr_matrix((halves, indices, np.arange(rows + 1) * 2 * features), X.shape)
+
+
+DTYPES = ["f2", "f4", "g", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", ">f8", ">f4", ">i2", "O"]
+FORMS = {
+    **{dtype: lambda X, dtype=dtype: X.astype(dtype) for dtype in DTYPES},
+    "list": np.ndarray.tolist,
+    "list of arrays": list,
+    "decimals": lambda X: [[Decimal(value) for value in row] for row in X.tolist()],
+    "fortran": np.asfortranarray,
+    "reversed": lambda X: X[::-1, ::-1].copy()[::-1, ::-1],
+    "strided": lambda X: X.repeat(2, 0).repeat(3, 1)[::2, ::3],
+    "unaligned and read-only": unaligned,
+    "unmasked": lambda X: np.ma.array(X, mask=False),
+    "records": records,
+    "pandas": frame,
+    "pandas view": lambda X: pd.DataFrame(X, columns=NAMES, copy=False),
+    "pandas selection": lambda X: frame(X).iloc[:, [2, 0, 1]].copy()[NAMES],
+    "pandas mixed": lambda X: frame(X).astype(dict(zip(NAMES, ["f8", "i2", "f8"], strict=True))),
+    "pandas objects": lambda X: frame(X).astype(object),
+    "pandas nullable": lambda X: frame(X).astype(
+        dict(zip(NAMES, ["Float64", "Int64", "UInt8"], strict=True))
+    ),
+    "pandas arrow": lambda X: frame(X).astype("float64[pyarrow]"),
+    "pandas categorical": lambda X: frame(X).astype("category"),
+    "pandas sparse": lambda X: frame(X).astype(pd.SparseDtype(float, 40.0)),
+    "polars": polars_frame,
+    "polars mixed": lambda X: polars_frame(X).cast({"width": pl.UInt8, "вес": pl.Float32}),
+    "polars decimal": lambda X: polars_frame(X).cast({"width": pl.Decimal(9, 2)}),
+    "polars in chunks": lambda X: pl.concat([polars_frame(X[:1]), polars_frame(X)[1:]], rechunk=False),
+    "arrow": lambda X: pa.table(list(X.T), NAMES),
+    "csr": scipy.sparse.csr_matrix,
+    "csc of integers": lambda X: scipy.sparse.csc_array(X.astype(int)),
+    "coo": scipy.sparse.coo_array,
+    "csr unsorted with repeats": unsorted_sparse,
+}
+
+
+@each_model
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_fits_like_a_clean_array(make, form):
+    X, y = blobs()
+    # A sparse kernel sums in another order, and the solver stops within its tolerance.
+    tolerance = 1e-2 if scipy.sparse.issparse(FORMS[form](X)) and hasattr(make(), "tol") else 1e-12
+    expected = make().fit(X, y).decision_function(X)
+    assert_allclose(make().fit(FORMS[form](X), y).decision_function(X), expected, atol=tolerance)
+
+
+@pytest.mark.parametrize("rows", [1, 90, 5000])
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_scores_the_same_bits(form, rows):
+    model = LDA().fit(*blobs())
+    X, _ = blobs(rows, seed=1)
+    assert_array_equal(model.predict_proba(FORMS[form](X)), model.predict_proba(X))
+
+
+def test_boolean_features_are_zeros_and_ones():
+    X, y = blobs()
+    flags = X > 44
+    expected = LDA().fit(flags * 1.0, y).predict_proba(flags * 1.0)
+    for form in (flags, frame(flags), frame(flags).astype("boolean"), polars_frame(flags)):
+        assert_array_equal(LDA().fit(form, y).predict_proba(form), expected)
+
+
+def test_a_memory_map_is_read(tmp_path):
+    X, y = blobs()
+    np.save(tmp_path / "X.npy", X)
+    mapped = np.load(tmp_path / "X.npy", mmap_mode="r")
+    assert_array_equal(LDA().fit(mapped, y).predict_proba(mapped), LDA().fit(X, y).predict_proba(X))
+
+
+@pytest.mark.parametrize(
+    "form", ["f4", "u1", "fortran", "strided", "pandas", "pandas mixed", "pandas nullable"]
+)
+def test_features_are_not_copied(form):
+    X, y = blobs(100_000)
+    table = FORMS[form](X)
+    tracemalloc.start()
+    LDA().fit(table, y)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 6 * len(y)  # The class numbers take 4 bytes a row.
+
+
+def with_hole(X):
+    rows = X.astype(object)
+    rows[4, 1] = None
+    return rows
+
+
+HOLES = {
+    "nan": lambda X: with_hole(X).astype(float),
+    "infinity": lambda X: np.nan_to_num(with_hole(X).astype(float), nan=np.inf),
+    "none": with_hole,
+    "masked": lambda X: np.ma.array(X, mask=np.equal(with_hole(X), None)),
+    "list of masked rows": lambda X: list(np.ma.array(X, mask=np.equal(with_hole(X), None))),
+    "masked records": lambda X: np.ma.array(
+        records(X).view(np.ndarray), mask=list(map(tuple, np.equal(with_hole(X), None)))
+    ),
+    "pandas": lambda X: frame(with_hole(X)).astype(float),
+    "pandas objects": lambda X: frame(with_hole(X)).astype("Float64").astype(object),
+    "pandas nullable": lambda X: frame(with_hole(X)).astype("Int64"),
+    "pandas arrow": lambda X: frame(with_hole(X)).astype("int64[pyarrow]"),
+    "pandas categorical": lambda X: frame(with_hole(X)).astype("Int64").astype("category"),
+    "polars": lambda X: polars_frame(with_hole(X).tolist()).cast(pl.Int32),
+    "polars booleans": lambda X: polars_frame(with_hole(X).tolist()).cast(pl.Boolean),
+    "sparse": lambda X: scipy.sparse.csr_array(with_hole(X).astype(float)),
+}
+
+
+@each_model
+@pytest.mark.parametrize("hole", HOLES)
+def test_a_missing_feature_is_refused_by_row(make, hole):
+    X, y = blobs()
+    with pytest.raises(ValueError, match="row 4"):
+        make().fit(HOLES[hole](X), y)
+    with pytest.raises(ValueError, match="row 4"):
+        make().fit(X, y).predict(HOLES[hole](X))
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda X: frame(X).astype({"width": str}),
+        lambda X: frame(X).astype({"width": str}).astype({"width": "category"}),
+        lambda X: frame(X).astype({"width": complex}),
+        lambda X: frame(X).assign(width=pd.Timestamp("2020-01-01")),
+        lambda X: frame(X).assign(width=pd.Timestamp("2020-01-01", tz="UTC")),
+        lambda X: frame(X).assign(width=pd.Timestamp("2020-01-01").date()),
+        lambda X: frame(X).assign(width=X.tolist()),
+        lambda X: polars_frame(X).cast({"width": pl.String}),
+        lambda X: polars_frame(X).cast({"width": pl.Int32}).cast({"width": pl.Date}),
+        lambda X: polars_frame(X).cast({"width": pl.String}).cast({"width": pl.Categorical}),
+    ],
+)
+def test_a_column_that_is_not_numeric_is_refused_by_name(spoil):
+    X, y = blobs()
+    with pytest.raises((ValueError, TypeError), match="'width'"):
+        LDA().fit(spoil(X), y)
+
+
+@each_model
+@pytest.mark.parametrize(
+    "names", [NAMES, [450, 550, 650], [0, 1, 2], [("a", 1), ("a", 2), ("b", 1)], ["a", 1, 2.5]]
+)
+def test_columns_are_checked_by_name_whatever_the_names_are(make, names):
+    X, y = blobs()
+    table = pd.DataFrame(X, columns=pd.Index(names))
+    fitted = make().fit(table, y)
+    for model in (fitted, load(fitted.to_bytes())):
+        assert hasattr(model, "feature_names_in_") == (names is NAMES)
+        assert_array_equal(model.predict(table.copy()), model.predict(X))
+        with pytest.raises(ValueError, match="same order"):
+            model.predict(table.iloc[:, [2, 0, 1]])
+        with pytest.raises(ValueError, match="now missing") as refusal:
+            model.predict(table.iloc[:, :2])
+        assert f"- {names[2]}\n" in str(refusal.value)
+
+
+def test_names_carry_between_libraries_and_are_forgotten_by_a_new_fit():
+    X, y = blobs()
+    model = LDA().fit(frame(X), y)
+    assert_array_equal(model.predict(polars_frame(X)), model.predict(X))
+    with pytest.raises(ValueError, match="Column 0 is 'вес'"):
+        model.predict(polars_frame(X).select(NAMES[::-1]))
+    assert not hasattr(model.fit(X, y), "feature_names_in_")
+
+
+@pytest.mark.parametrize(
+    ("X", "message"),
+    [
+        ([1.0, 2.0, 3.0], "Reshape your data"),
+        (np.zeros((1, 1, 3)), "Expected 2D"),
+        (np.zeros((1, 2)), "X has 2 features"),
+        ([[1, 2, 3], [4]], "cannot be made into an array"),
+        ([["1", "2", "3"]], "not numeric"),
+        ([[1, 2, 10**400]], "too large"),
+        (polars_frame(np.zeros((1, 3))).lazy(), "collect"),
+        (scipy.sparse.csr_array([[1j, 0, 0]]), "Complex"),
+    ],
+)
+def test_other_bad_tables_are_refused(X, message):
+    with pytest.raises(ValueError, match=message):
+        LDA().fit(*blobs()).predict(X)
+
+
+@each_model
+def test_no_rows_give_no_results(make):
+    X, y = blobs()
+    model = make().fit(frame(X), y)
+    for empty in (X[:0], frame(X)[:0], polars_frame(X)[:0]):
+        assert model.predict(empty).shape == (0,)
+        assert model.predict_proba(empty).shape == (0, 3)
+
+
+@each_model
+def test_nan_among_string_labels_is_refused(make):
+    with pytest.raises(ValueError, match="row 88"):
+        make().fit(blobs()[0], ["a"] * 44 + ["b"] * 44 + [np.nan] * 2)
+
+
+def test_nullable_labels_and_scores_are_exact():
+    truth, predicted = pd.Series([0, 1, 1], dtype="Int64"), pd.Series([False, True, False], dtype="boolean")
+    assert metrics.confusion_matrix(truth, predicted).tolist() == [[1, 0], [1, 1]]
+    scores = [2**60 + i for i in range(4)]
+    for form in (
+        pd.Series(scores, dtype="Int64"),
+        pd.Series(scores, dtype="int64[pyarrow]"),
+        pl.Series(scores),
+    ):
+        assert metrics.roc_auc_score([0, 1, 0, 1], form) == 3 / 4
+
+
+@pytest.mark.parametrize("form", [list, pd.Series, pl.Series, lambda w: w.astype("f4").repeat(2)[::2]])
+def test_weights_come_in_any_form(form):
+    X, y = blobs()
+    weights = np.arange(90) % 4
+    assert_array_equal(LDA().fit(X, y, form(weights)).means_, LDA().fit(X, y, weights * 1.0).means_)
+
+
+@pytest.mark.parametrize(
+    "weights", [[], np.ones(89), np.ones((90, 2)), np.ma.masked_equal(np.arange(90), 3), -1]
+)
+def test_bad_weights_are_refused(weights):
+    X, y = blobs()
+    with pytest.raises(ValueError, match="sample_weight"):
+        LDA().fit(X, y, weights)
+    with pytest.raises(ValueError, match="sample_weight"):
+        LDA().fit(X, y).score(X, y, weights)

@@ -1,0 +1,145 @@
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+import sklearn
+from estimators import blobs, each_model
+from hanbetsu import SVC, SVCCV
+from hanbetsu import LinearDiscriminantAnalysis as LDA
+from hanbetsu import QuadraticDiscriminantAnalysis as QDA
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.base import clone
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.ensemble import BaggingClassifier, StackingClassifier, VotingClassifier
+from sklearn.exceptions import UnsetMetadataPassedError
+from sklearn.feature_selection import RFE
+from sklearn.model_selection import GridSearchCV, TunedThresholdClassifierCV, cross_val_score, cross_validate
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils import estimator_checks, estimator_html_repr
+
+pytestmark = pytest.mark.filterwarnings("ignore:Estimator .* does not inherit")
+
+
+def failed_checks(model):
+    results = estimator_checks.check_estimator(model, on_fail=None)
+    assert len(results) > 50
+    return {result["check_name"]: result["exception"] for result in results if result["status"] == "failed"}
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("model", [LDA(), QDA(), SVC(), SVCCV(), SVC(kernel="linear")], ids=repr)
+def test_check_estimator(model):
+    assert failed_checks(model) == {}
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_check_estimator_with_probabilities_fails_only_as_documented():
+    assert failed_checks(SVC(probability=True)).keys() <= {
+        # predict follows the calibrated probabilities, which class_weight does not move.
+        "check_class_weight_classifiers",
+        # Their data have a class of one distinct row, which cannot be held out to calibrate.
+        "check_sample_weight_equivalence_on_dense_data",
+        "check_sample_weight_equivalence_on_sparse_data",
+    }
+
+
+@each_model
+def test_feature_name_checks(make):
+    estimator_checks.check_dataframe_column_names_consistency(type(make()).__name__, make())
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(
+    "check",
+    [
+        "check_get_feature_names_out_error",
+        "check_transformer_get_feature_names_out",
+        "check_transformer_get_feature_names_out_pandas",
+        "check_set_output_transform",
+        "check_set_output_transform_pandas",
+        "check_global_output_transform_pandas",
+        "check_set_output_transform_polars",
+        "check_global_set_output_transform_polars",
+    ],
+)
+def test_transformer_checks(check):
+    getattr(estimator_checks, check)("LinearDiscriminantAnalysis", LDA())
+
+
+@pytest.mark.parametrize(("container", "frame_type"), [("pandas", pd.DataFrame), ("polars", pl.DataFrame)])
+def test_a_pipeline_sets_the_output(container, frame_type):
+    X, y = blobs()
+    pipeline = clone(make_pipeline(StandardScaler(), LDA()).set_output(transform=container))
+    variates = pipeline.fit_transform(X, y)
+    assert isinstance(variates, frame_type)
+    assert list(variates.columns) == ["lineardiscriminantanalysis0", "lineardiscriminantanalysis1"]
+
+
+def test_a_search_in_two_processes_finds_what_one_does():
+    X, y = blobs()
+    pipeline = make_pipeline(StandardScaler(), LDA(), SVC())
+    grid = {"svc__C": [0.01, 1], "lineardiscriminantanalysis__n_components": [1, 2]}
+    one, two = (GridSearchCV(pipeline, grid, n_jobs=jobs, error_score="raise").fit(X, y) for jobs in (1, 2))
+    assert_array_equal(one.cv_results_["mean_test_score"], two.cv_results_["mean_test_score"])
+    assert two.best_score_ > 0.8
+    assert "SVC" in estimator_html_repr(two)
+
+
+@each_model
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        CalibratedClassifierCV,
+        TunedThresholdClassifierCV,
+        OneVsRestClassifier,
+        lambda model: BaggingClassifier(model, 3, random_state=0),
+        lambda model: VotingClassifier([("ours", model), ("lda", LDA())], voting="soft"),
+        lambda model: StackingClassifier([("ours", model)], LDA()),
+    ],
+)
+def test_meta_estimators(make, wrap):
+    X, y = blobs(classes=2)
+    labels = np.array(["no", "yes"])[y]
+    assert np.mean(wrap(make()).fit(X, labels).predict(X) == labels) > 0.85
+
+
+@pytest.mark.parametrize("model", [LDA(), SVC(kernel="linear")], ids=repr)
+def test_feature_elimination_reads_the_coefficients(model):
+    X, y = blobs(300, classes=2, features=5)
+    assert RFE(model, n_features_to_select=2).fit(X, y).support_.tolist() == [True, True, False, False, False]
+
+
+def test_a_precomputed_kernel_is_cut_on_both_axes():
+    X, y = blobs()
+    X = (X - 40) / 8
+    assert_allclose(
+        cross_val_score(SVC(kernel="precomputed"), X @ X.T, y), cross_val_score(SVC(kernel="linear"), X, y)
+    )
+
+
+@each_model
+def test_weights_are_routed_where_they_are_asked_for(make):
+    X, y = blobs()
+    weights = 1.0 + np.arange(90) % 4
+    train, test = np.arange(60), np.arange(60, 90)
+    with pytest.raises(RuntimeError, match="enable_metadata_routing"):
+        make().set_fit_request(sample_weight=True)
+    with sklearn.config_context(enable_metadata_routing=True):
+        with pytest.raises(UnsetMetadataPassedError):
+            cross_validate(make(), X, y, params={"sample_weight": weights})
+        model = make().set_fit_request(sample_weight="fit_weight").set_score_request(sample_weight=True)
+        routed = {"fit_weight": weights, "sample_weight": weights[::-1]}
+        result = cross_validate(model, X, y, cv=[(train, test)], params=routed, return_estimator=True)
+    direct = make().fit(X[train], y[train], weights[train])
+    assert_array_equal(result["estimator"][0].decision_function(X), direct.decision_function(X))
+    assert result["test_score"][0] == direct.score(X[test], y[test], weights[::-1][test])
+
+
+def test_parameters_are_shown_and_checked():
+    assert repr(SVC(C=10, kernel="rbf", degree=2)) == "SVC(C=10, degree=2)"
+    model = LDA()
+    with pytest.raises(ValueError, match="Invalid parameter 'solver'"):
+        model.set_params(ddof=1, solver="svd")
+    assert model.ddof == 0
