@@ -5,9 +5,9 @@ import itertools
 import numpy as np
 import pytest
 from discriminant_data import LDA, QDA, both_models, overlapping, singular_is_expected
-from hanbetsu import leave_pair_out_auc, out_of_fold
+from hanbetsu import SVC, leave_pair_out_auc, out_of_fold
 from numpy.testing import assert_allclose, assert_array_equal
-from sklearn.model_selection import KFold, LeaveOneOut, ShuffleSplit, StratifiedKFold
+from sklearn.model_selection import KFold, LeaveOneOut, ShuffleSplit, StratifiedKFold, cross_val_predict
 
 pytestmark = singular_is_expected
 
@@ -148,3 +148,32 @@ def test_leave_pair_out_is_unbiased_on_noise_where_pooling_is_not():
 def test_leave_pair_out_needs_two_classes_of_two_rows(y, message):
     with pytest.raises(ValueError, match=message):
         leave_pair_out_auc(LDA(), np.arange(6.0)[:, None], y)
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize("parameters", [{}, {"probability": True}, {"kernel": "precomputed"}], ids=str)
+def test_support_vector_machines_are_refitted(classes, parameters):
+    X, y = overlapping(60, 3, classes)
+    X, labels = X @ X.T if "kernel" in parameters else X, np.array(["a", "b", "c"])[y]
+    model = SVC(**parameters)
+    result = out_of_fold(model, X, labels, cv=3)
+    assert_array_equal(result.predictions, cross_val_predict(model, X, labels, cv=3))
+    assert_allclose(result.scores, cross_val_predict(model, X, labels, cv=3, method="decision_function"))
+    if "probability" in parameters:
+        assert_allclose(
+            result.probabilities, cross_val_predict(model, X, labels, cv=3, method="predict_proba")
+        )
+    else:
+        assert result.probabilities is None
+
+
+def test_leave_pair_out_of_a_support_vector_machine():
+    X, y = overlapping(14, 2, 2)
+    wins = [
+        np.diff(SVC().fit(np.delete(X, pair, axis=0), np.delete(y, pair)).decision_function(X[list(pair)]))
+        > 0
+        for pair in itertools.product(np.flatnonzero(y == 0), np.flatnonzero(y == 1))
+    ]
+    assert leave_pair_out_auc(SVC(), X, y) == pytest.approx(np.mean(wins))
+    with pytest.raises(ValueError, match="no rows of class 1"):
+        leave_pair_out_auc(SVC(), X, np.arange(14) // 13)

@@ -85,6 +85,27 @@ void add_squares(ConstMatrixView x, ConstMatrixView from, const Weight& weight, 
   }
 }
 
+// The squared distances to the means of the classes that have one covariance, which start at class `first`.
+void projected_distances(const DiscriminantFit& fit, std::size_t first, ConstMatrixView means,
+                         ConstMatrixView x, ScoreTarget out) {
+  const Precision& precision = fit.precisions[first];
+  const Scratch<double> y(means.rows * x.columns);
+  precision.project(x, y.data());
+  const double sign = precision.is_low_rank() ? -1 : 1;
+  for (std::size_t n = 0; n < means.columns; ++n) {
+    double* const sums = out.row(first + n);
+    std::fill_n(sums, out.stride, 0.0);
+    if (precision.is_low_rank()) {
+      add_squares(
+          x, {fit.deviations.row(first + n), x.rows, 1},
+          [&](std::size_t j) { return precision.inverse_ridge[j]; }, sums);
+    }
+    add_squares(
+        {y.data(), means.rows, x.columns}, means.block({0, means.rows}, {n, n + 1}),
+        [sign](std::size_t) { return sign; }, sums);
+  }
+}
+
 }  // namespace
 
 void linear_forms(ConstMatrixView coefficients, const double* constants, const double* centre,
@@ -130,27 +151,15 @@ void distance_forms(const DiscriminantFit& fit, std::span<const Matrix> projecte
   const Scratch<double> cells(fit.n_features() * out.stride);
   read_columns(table, rows, {0, fit.n_features()}, fit.centre.data(), cells.data(), out.stride);
   const ConstMatrixView x{cells.data(), fit.n_features(), rows.size(), out.stride};
-  const bool quadratic = fit.options.quadratic;
-  const bool low_rank = fit.precisions[0].is_low_rank();
-  if (quadratic && !low_rank) {
+  if (fit.options.quadratic && !fit.precisions[0].is_low_rank()) {
     dense_quadratic_forms(fit, projected, constants, factor, x, out);
     return;
   }
-  Matrix y;
+  for (std::size_t k = 0; k < fit.n_covariances(); ++k)
+    projected_distances(fit, k, projected[k].view(), x, out);
   for (std::size_t k = 0; k < fit.n_classes(); ++k) {
-    const Precision& precision = fit.precisions[quadratic ? k : 0];
-    if (quadratic || k == 0) y = precision.project(x);
-    double* const sums = out.row(k);
-    std::fill_n(sums, out.stride, 0.0);
-    if (low_rank) {
-      add_squares(
-          x, {fit.deviations.row(k), x.rows, 1}, [&](std::size_t j) { return precision.inverse_ridge[j]; },
-          sums);
-    }
-    const ConstMatrixView mean =
-        quadratic ? projected[k].view() : projected[0].view().block({0, y.rows()}, {k, k + 1});
-    add_squares(y.view(), mean, [sign = low_rank ? -1.0 : 1.0](std::size_t) { return sign; }, sums);
-    for (std::size_t i = 0; i < rows.size(); ++i) sums[i] = constants[k] + factor * std::max(sums[i], 0.0);
+    for (double& value : std::span(out.row(k), rows.size()))
+      value = constants[k] + factor * std::max(value, 0.0);
   }
 }
 

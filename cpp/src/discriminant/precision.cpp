@@ -1,9 +1,16 @@
 #include "discriminant/precision.hpp"
 
+#include <algorithm>
+
 #include "runtime/dense.hpp"
 
 namespace hanbetsu {
 namespace {
+
+void set_product(double* out, ConstMatrixView a, ConstMatrixView b) {
+  std::fill_n(out, a.rows * b.columns, 0.0);
+  multiply_add({out, a.rows, b.columns}, 1, a, b);
+}
 
 void scale_columns(Matrix& matrix, std::span<const double> factors) {
   for (std::size_t i = 0; i < matrix.rows(); ++i) {
@@ -21,12 +28,24 @@ void Precision::make_low_rank(ConstMatrixView z) {
 }
 
 Matrix Precision::project(ConstMatrixView columns) const {
-  if (!is_low_rank()) return product(whitener.view(), columns);
-  Matrix scaled = Matrix::uninitialised(columns.rows, columns.columns);
-  for (std::size_t j = 0; j < columns.rows; ++j) {
-    for (std::size_t i = 0; i < columns.columns; ++i) scaled(j, i) = columns(j, i) * inverse_ridge[j];
+  Matrix projected = Matrix::uninitialised(whitener.rows(), columns.columns);
+  project(columns, projected.row(0));
+  return projected;
+}
+
+void Precision::project(ConstMatrixView columns, double* out) const {
+  const std::size_t count = columns.columns;
+  if (!is_low_rank()) {
+    set_product(out, whitener.view(), columns);
+    return;
   }
-  return product(whitener.view(), product(residuals, scaled.view()).view());
+  const Scratch<double> scaled(columns.rows * count);
+  for (std::size_t j = 0; j < columns.rows; ++j) {
+    for (std::size_t i = 0; i < count; ++i) scaled[j * count + i] = columns(j, i) * inverse_ridge[j];
+  }
+  const Scratch<double> along(residuals.rows * count);
+  set_product(along.data(), residuals, {scaled.data(), columns.rows, count});
+  set_product(out, whitener.view(), {along.data(), residuals.rows, count});
 }
 
 Matrix Precision::solve(ConstMatrixView rows) const {

@@ -27,6 +27,8 @@ struct Precision {
 
   /// M x, or P x, for each column x.
   [[nodiscard]] Matrix project(ConstMatrixView columns) const;
+  /// The same into row-major `out`, with no allocation but Scratch.
+  void project(ConstMatrixView columns, double* out) const;
   /// inverse * x for each row x.
   [[nodiscard]] Matrix solve(ConstMatrixView rows) const;
 };

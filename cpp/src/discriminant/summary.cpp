@@ -5,11 +5,11 @@
 
 #include "discriminant/canonical.hpp"
 #include "discriminant/covariance.hpp"
-#include "discriminant/distributions.hpp"
 #include "discriminant/factor.hpp"
 #include "discriminant/scorer.hpp"
 #include "hanbetsu/discriminant.hpp"
 #include "runtime/dense.hpp"
+#include "runtime/distributions.hpp"
 #include "runtime/refuse.hpp"
 
 namespace hanbetsu {

@@ -5,13 +5,13 @@
 
 #include "discriminant/canonical.hpp"
 #include "discriminant/covariance.hpp"
-#include "discriminant/distributions.hpp"
 #include "discriminant/scorer.hpp"
 #include "hanbetsu/discriminant.hpp"
 #include "model/batch.hpp"
 #include "model/score_tiles.hpp"
 #include "runtime/dense.hpp"
 #include "runtime/dispatch.hpp"
+#include "runtime/distributions.hpp"
 #include "runtime/refuse.hpp"
 
 namespace hanbetsu {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <optional>
 
-#include "discriminant/distributions.hpp"
+#include "runtime/distributions.hpp"
 #include "runtime/refuse.hpp"
 
 namespace hanbetsu::metrics {

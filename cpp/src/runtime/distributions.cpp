@@ -1,5 +1,5 @@
 // The regularised incomplete gamma and beta functions, by their series and continued fractions.
-#include "discriminant/distributions.hpp"
+#include "runtime/distributions.hpp"
 
 #include <cmath>
 #include <limits>
