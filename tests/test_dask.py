@@ -109,6 +109,20 @@ def test_scoring_by_block_gives_the_same_bits(on_cluster, make, classes):
         assert_array_equal(lazy.compute(), expected)
 
 
+def test_columns_of_one_frame_are_computed_together():
+    X, y = blobs(600)
+    table, reads = pd.DataFrame(X, columns=NAMES).assign(label=y), []
+
+    def read(part, columns=None):
+        reads.append(part)
+        return table[part::4].sample(frac=1)[columns or table.columns]
+
+    frame = dd.from_map(read, range(4), meta=table[:0])
+    model = hanbetsu.dask.fit(LDA(), frame[NAMES], frame["label"])
+    assert_allclose(model.means_, LDA().fit(X, y).means_)
+    assert sorted(reads) == [0, 1, 2, 3]
+
+
 def test_a_class_without_weight_is_as_if_absent():
     X, y = sorted_by_class()
     model = hanbetsu.dask.fit(LDA(), da.from_array(X, (CHUNKS, 3)), y, sample_weight=y != "ok")

@@ -33,9 +33,11 @@ def whole_rows(array: Any) -> Any:
 
 
 def _blocks(collection: Data) -> list[Any]:
+    # Optimised one by one, X and y would each repeat the work that they share, and after two separate
+    # shuffles their rows could differ in order.
     if is_array(collection):
         return list(whole_rows(collection).to_delayed(optimize_graph=False).ravel())
-    return list(collection.to_delayed())
+    return list(collection.to_delayed(optimize_graph=False))
 
 
 def _known_lengths(collection: Data) -> tuple[int, ...] | None:
