@@ -50,6 +50,16 @@ def test_default_grids_suit_any_units(kernel):
     assert plain.cv_scores_.mean(axis=2).max() > 0.8
 
 
+@pytest.mark.parametrize("kernel", ["rbf", "poly"])
+def test_folds_that_share_one_kernel_matrix_score_as_if_apart(kernel):
+    X, y = blobs(60, 3, 150, 3.0)
+    parameters = {"Cs": CS, "kernel": kernel, "standardize": False, "tol": 1e-8, "scoring": "f1"}
+    shared, apart = (
+        SVCCV(cache_size=size, **parameters).fit(X, y, 1 + np.arange(180) % 3) for size in (200, 0.3)
+    )
+    assert_allclose(shared.cv_scores_, apart.cv_scores_)
+
+
 def test_precomputed_kernel_and_weights():
     X, y = blobs()
     weights = np.arange(len(y)) % 3
@@ -70,7 +80,7 @@ def test_a_class_missing_from_a_fold_and_a_reload():
 
 def test_progress(capsys):
     SVCCV(cv=3, verbose=True).fit(*blobs())
-    assert "3 of 3 folds" in capsys.readouterr().out
+    assert "3 of 3 parts" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(

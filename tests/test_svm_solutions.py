@@ -163,6 +163,15 @@ def test_any_cache_size_reaches_the_optimum(cache_size):
     assert reference.model_gap(model, X, y % 2, 10.0, gamma=1e-3) <= 1e-3
 
 
+@pytest.mark.parametrize("kernel", KERNELS[:3])
+@pytest.mark.parametrize("n", [70, 601])
+def test_wide_rows_that_are_mostly_support_vectors(kernel, n):
+    X, y = blobs(n, 2, 130 if kernel["kernel"] != "linear" else 1300, 1.0)
+    model = SVC(**kernel).fit(X / 8, y)
+    assert len(model.support_) > n
+    assert reference.model_gap(model, X / 8, y, 1.0, **kernel) <= 1e-3
+
+
 @pytest.mark.parametrize("C", [1e-3, 1, 1e4, 1e7])
 def test_linear_steps_do_not_grow_with_c(C):
     X, y = blobs(1500, 2, 6, 1.0)

@@ -56,11 +56,14 @@ Model fit(const Dataset& data, const SvmOptions& options, py::handle progress) {
 }
 
 Model search(const Dataset& data, const SvmOptions& options, const Splits& splits, std::vector<double> cs,
-             std::vector<double> gammas, int scoring, py::handle progress, py::handle folds_done) {
+             std::vector<double> gammas, int scoring, py::handle progress, py::handle search_progress) {
   SvmSearchOptions grid{{}, std::move(cs), std::move(gammas), static_cast<SvmScoring>(scoring)};
   for (const auto& [train, test] : splits) grid.folds.push_back({span_of(train), span_of(test)});
-  if (!folds_done.is_none())
-    grid.progress = [folds_done](std::size_t count) { call_with_lock(folds_done, count); };
+  if (!search_progress.is_none()) {
+    grid.progress = [search_progress](std::size_t finished, std::size_t parts) {
+      call_with_lock(search_progress, finished, parts);
+    };
+  }
   const SvmOptions reporting = with_progress(options, progress);
   return released([&]() -> Model { return search_svm(data, grid, reporting); });
 }

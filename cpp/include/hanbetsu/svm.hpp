@@ -126,8 +126,8 @@ struct SvmSearchOptions {
   std::vector<double> cs = {};      ///< None: five values that suit the data.
   std::vector<double> gammas = {};  ///< Likewise.
   SvmScoring scoring = SvmScoring::accuracy;
-  /// Told the number of folds finished. Called from any thread, one call at a time.
-  std::function<void(std::size_t)> progress = {};
+  /// Told how many parts of the search are finished, and of how many. Called from any thread, one at a time.
+  std::function<void(std::size_t, std::size_t)> progress = {};
 };
 
 /// Picks C and gamma by cross-validation, then fits all rows with them. Ties go to the earliest in the grid.

@@ -18,15 +18,6 @@ constexpr std::align_val_t vector_alignment{max_lanes<std::byte>};
 // A thread keeps scratch buffers up to this size between calls.
 constexpr std::size_t kept_scratch_bytes = std::size_t{8} << 20;
 
-void prefer_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::size_t bytes) {
-#ifdef __linux__
-  constexpr std::size_t huge_page = std::size_t{2} << 20;
-  if (std::align(huge_page, huge_page, memory, bytes) != nullptr) {
-    madvise(memory, bytes / huge_page * huge_page, MADV_HUGEPAGE);
-  }
-#endif
-}
-
 struct ScratchStack {
   std::vector<Buffer<std::byte>> buffers;
   std::size_t depth = 0;
@@ -35,6 +26,15 @@ struct ScratchStack {
 thread_local ScratchStack scratch_stack;
 
 }  // namespace
+
+void prefer_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::size_t bytes) {
+#ifdef __linux__
+  constexpr std::size_t huge_page = std::size_t{2} << 20;
+  if (std::align(huge_page, huge_page, memory, bytes) != nullptr) {
+    madvise(memory, bytes / huge_page * huge_page, MADV_HUGEPAGE);
+  }
+#endif
+}
 
 void FreeAligned::operator()(void* memory) const { ::operator delete(memory, vector_alignment); }
 

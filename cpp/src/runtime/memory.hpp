@@ -12,7 +12,10 @@ struct FreeAligned {
   void operator()(void* memory) const;
 };
 
-/// Large blocks ask for huge pages, which makes touching them for the first time several times cheaper.
+/// Makes touching a large block for the first time several times cheaper.
+void prefer_huge_pages(void* memory, std::size_t bytes);
+
+/// Does that too.
 void* allocate_aligned(std::size_t count, std::size_t element_size);
 
 template <class T>

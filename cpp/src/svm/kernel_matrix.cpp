@@ -23,6 +23,7 @@ constexpr double panel_values = 1 << 20;
 // The kernel function costs about as much as this many floating-point operations.
 constexpr double function_work = 32;
 constexpr double sparse_entry_work = 5;
+constexpr double mirrored_value_work = 40;
 
 template <class T>
 class ComputedMatrix : public KernelMatrix<T> {
@@ -33,15 +34,23 @@ class ComputedMatrix : public KernelMatrix<T> {
   void values(Indices rows, Indices columns, T* const* out) const override {
     const std::vector<Row<T>> selected = points_.select(rows);
     const double work = value_work() * static_cast<double>(rows.size());
-    parallel_blocks(columns.size(), task_columns, work, [&](Range block) {
-      const Panel<T> panel(points_.select(columns.subspan(block.begin, block.size())), points_.n_features);
-      panel.for_each_tile(shape_, selected, [&](Tile<T> tile, std::size_t row, std::size_t column) {
-        for (std::size_t r = 0; r < tile.rows; ++r) {
-          std::copy_n(tile.values + r * tile.stride, round_up(tile.columns, max_lanes<T>),
-                      out[row + r] + block.begin + column);
-        }
-      });
-    });
+    parallel_blocks(columns.size(), task_columns, work,
+                    [&](Range block) { fill(selected, columns, block, out, false); });
+  }
+
+  // Where a value costs more than copying one, only half of them are computed.
+  void square(Indices points, T* out, std::size_t stride) const override {
+    if (value_work() < mirrored_value_work) return KernelMatrix<T>::square(points, out, stride);
+    const std::vector<Row<T>> selected = points_.select(points);
+    const std::vector<T*> starts = this->lines(out, points.size(), stride);
+    const std::size_t width = points.size() > 8 * task_columns ? task_columns : task_columns / 4;
+    const std::size_t tasks = divide_up(points.size(), width);
+    parallel_for(tasks, this->KernelMatrix<T>::products_work(points.size(), points.size() / 2),
+                 [&](std::size_t task) {
+                   const std::size_t first = (tasks - 1 - task) * width;  // The tallest first.
+                   const Range block{first, std::min(points.size(), first + width)};
+                   fill({selected.data(), block.end}, points, block, starts.data(), true);
+                 });
   }
 
   void products(Indices rows, Indices columns, const double* weights, double* out) const override {
@@ -65,6 +74,20 @@ class ComputedMatrix : public KernelMatrix<T> {
   double row_size_;
 
  private:
+  void fill(std::span<const Row<T>> rows, Indices columns, Range block, T* const* out, bool mirror) const {
+    const Panel<T> panel(points_.select(columns.subspan(block.begin, block.size())), points_.n_features);
+    panel.for_each_tile(shape_, rows, [&](Tile<T> tile, std::size_t row, std::size_t column) {
+      const std::size_t left = block.begin + column;
+      for (std::size_t r = 0; r < tile.rows; ++r) {
+        std::copy_n(tile.values + r * tile.stride, round_up(tile.columns, max_lanes<T>), out[row + r] + left);
+      }
+      const std::size_t above = mirror && row < block.begin ? std::min(tile.rows, block.begin - row) : 0;
+      for (std::size_t c = 0; above > 0 && c < tile.columns; ++c) {
+        for (std::size_t r = 0; r < above; ++r) out[left + c][row + r] = tile.values[r * tile.stride + c];
+      }
+    });
+  }
+
   void add_products(Indices rows, Indices columns, const double* weights, double* out) const {
     const Panel<T> panel(points_.select(columns), points_.n_features);
     Buffer<T> padded(round_up(columns.size(), max_lanes<T>), 0);

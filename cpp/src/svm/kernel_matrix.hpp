@@ -21,6 +21,11 @@ class KernelMatrix {
   /// out[r][c] = K(rows[r], columns[c]). Each out[r] is filled up to a multiple of max_lanes<T>.
   virtual void values(Indices rows, Indices columns, T* const* out) const = 0;
 
+  /// values(points, points, ...) into rows `stride` apart.
+  virtual void square(Indices points, T* out, std::size_t stride) const {
+    values(points, points, lines(out, points.size(), stride).data());
+  }
+
   /// out[r] = the sum over c of K(rows[r], columns[c]) * weights[c].
   virtual void products(Indices rows, Indices columns, const double* weights, double* out) const = 0;
 
@@ -28,6 +33,13 @@ class KernelMatrix {
   [[nodiscard]] virtual double value_work() const = 0;
   [[nodiscard]] virtual double products_work(std::size_t rows, std::size_t columns) const {
     return value_work() * static_cast<double>(rows) * static_cast<double>(columns);
+  }
+
+ protected:
+  static std::vector<T*> lines(T* first, std::size_t count, std::size_t stride) {
+    std::vector<T*> starts(count);
+    for (std::size_t r = 0; r < count; ++r) starts[r] = first + r * stride;
+    return starts;
   }
 };
 

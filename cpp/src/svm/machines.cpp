@@ -133,6 +133,10 @@ void Machines::decide(const Table& table, Range range, double* out, std::size_t 
   for (std::size_t p = 0; p < pairs_.size(); ++p)
     std::fill_n(out + p * stride, stride, solution_.intercepts[p]);
   const TableRows given(table, range);
+  if (solution_.kernel == Kernel::precomputed) {
+    decide_by_classes(given.rows(), out, stride);
+    return;
+  }
   const MappedRows mapped(given.rows(), map_);
   if (solution_.kernel == Kernel::linear) {
     decide_linear(mapped.rows(), out, stride);

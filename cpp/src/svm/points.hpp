@@ -22,7 +22,8 @@ struct Points {
 
   std::size_t n_features = 0;
   std::vector<Row<T>> rows;  ///< All dense or all sparse.
-  std::vector<Chunk> chunks;
+  Buffer<T> dense;
+  std::vector<Chunk> chunks;  ///< Of sparse rows.
 
   [[nodiscard]] std::vector<Row<T>> select(Indices indices) const {
     std::vector<Row<T>> selected(indices.size());

@@ -23,32 +23,39 @@ class PrecomputedMatrix final : public KernelMatrix<double> {
   }
 
   void values(Indices rows, Indices columns, double* const* out) const override {
-    for_each_line(rows, [&](std::size_t r, const double* line) {
-      for (std::size_t c = 0; c < columns.size(); ++c) out[r][c] = line[rows_[columns[c]]];
-      std::fill(out[r] + columns.size(), out[r] + round_up(columns.size(), max_lanes<double>), 0.0);
+    for_each_line(rows, columns, [&](std::size_t r, const double* line, Indices places) {
+      for (std::size_t c = 0; c < places.size(); ++c) out[r][c] = line[places[c]];
+      std::fill(out[r] + places.size(), out[r] + round_up(places.size(), max_lanes<double>), 0.0);
     });
   }
 
   void products(Indices rows, Indices columns, const double* weights, double* out) const override {
-    for_each_line(rows, [&](std::size_t r, const double* line) {
+    for_each_line(rows, columns, [&](std::size_t r, const double* line, Indices places) {
       double sum = 0;
-      for (std::size_t c = 0; c < columns.size(); ++c) sum += line[rows_[columns[c]]] * weights[c];
+      for (std::size_t c = 0; c < places.size(); ++c) sum += line[places[c]] * weights[c];
       out[r] = sum;
     });
   }
 
-  // High enough that the solver always caches the rows that it has gathered.
-  [[nodiscard]] double value_work() const override { return 8 * read_work; }
+  // Enough that the solver caches the rows that it has gathered, and not so much that it gathers them all.
+  [[nodiscard]] double value_work() const override { return 3 * read_work; }
 
  private:
+  // Calls use(r, the whole line of rows[r], the places of `columns` in it).
   template <class Use>
-  void for_each_line(Indices rows, const Use& use) const {
-    parallel_blocks(rows.size(), 8, read_work * static_cast<double>(gram_.features), [&](Range block) {
-      const Scratch<double> line(gram_.features);
+  void for_each_line(Indices rows, Indices columns, const Use& use) const {
+    std::vector<Index> places(columns.size());
+    std::ranges::transform(columns, places.begin(), [&](Index point) { return rows_[point]; });
+    const bool in_place = gram_.layout == Table::Layout::strided && gram_.element == Element::float64 &&
+                          gram_.feature_stride == 1;
+    parallel_blocks(rows.size(), 8, read_work * static_cast<double>(columns.size()), [&](Range block) {
+      const Scratch<double> copy(in_place ? 0 : gram_.features);
       for (std::size_t r = block.begin; r < block.end; ++r) {
-        const std::size_t row = rows_[rows[r]];
-        read_rows(gram_, {row, row + 1}, {0, gram_.features}, nullptr, line.data(), gram_.features);
-        use(r, line.data());
+        const Index row = rows_[rows[r]];
+        if (!in_place)
+          read_rows(gram_, {row, row + 1}, {0, gram_.features}, nullptr, copy.data(), gram_.features);
+        use(r, in_place ? static_cast<const double*>(gram_.data) + row * gram_.row_stride : copy.data(),
+            places);
       }
     });
   }

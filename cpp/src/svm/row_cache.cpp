@@ -34,6 +34,14 @@ RowCache<T>::RowCache(const KernelMatrix<T>& matrix, const DualProblem& problem,
 }
 
 template <class T>
+void RowCache<T>::fill(Indices active) {
+  matrix_.square(active_points_, values_.data(), stride_);
+  slot_of_ = position_of_;
+  owners_.assign(active.begin(), active.end());
+  last_used_.resize(active.size());
+}
+
+template <class T>
 std::vector<Index> RowCache<T>::free_slots(std::size_t count) {
   const std::size_t fresh = std::min(count, capacity_ - owners_.size());
   const auto used = static_cast<Index>(owners_.size());

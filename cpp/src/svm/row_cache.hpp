@@ -21,10 +21,15 @@ class RowCache {
   /// Whether it has had to forget a row.
   [[nodiscard]] bool crowded() const { return crowded_; }
 
+  /// Whether it holds the rows of all the active variables.
+  [[nodiscard]] bool complete() const { return owners_.size() == active_points_.size(); }
+  /// Makes it so, at half the cost of fetching them. It must be new, and have the room.
+  void fill(Indices active);
+
   /// Fetches the rows of these variables, and writes their square of the matrix. Returns the work that took.
   double block(Indices variables, T* out, std::size_t stride);
 
-  /// out[k] = (K changes)[active[k]], for changes within the last block.
+  /// out[k] = (K changes)[active[k]], for changes whose rows it holds.
   void products(const Terms& changes, double* out) const;
 
  private:

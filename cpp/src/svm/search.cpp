@@ -6,7 +6,7 @@
 #include <cmath>
 #include <limits>
 #include <mutex>
-#include <numeric>
+#include <utility>
 
 #include "hanbetsu/svm.hpp"
 #include "runtime/parallel.hpp"
@@ -23,6 +23,9 @@ namespace {
 
 // Folds run side by side only while their copies of the rows are this small in all, in values.
 constexpr double side_by_side_values = 1 << 21;
+
+// From this many values a row, reading a kernel value beats computing it.
+constexpr double shared_row_size = 128;
 
 bool uses_gamma(Kernel kernel) { return kernel != Kernel::linear && kernel != Kernel::precomputed; }
 
@@ -72,15 +75,17 @@ std::vector<double> fold_weights(const Dataset& data, std::span<const std::int64
   return weights;
 }
 
+// Scores one fold at the given gammas of the grid.
 void score_fold(const Dataset& data, const Points<double>& values, const SvmSearchOptions& search,
-                const SvmOptions& options, std::size_t fold, MemoryBudget& memory, SvmGrid& grid) {
+                const SvmOptions& options, std::size_t fold, Range gammas, MemoryBudget& memory,
+                SvmGrid& grid) {
   const Trainer trainer(data, values, fold_weights(data, search.folds[fold].train), options);
   const HeldOut held_out(data, search.folds[fold].test);
   std::vector<double> path = grid.cs;
   std::ranges::sort(path);
-  const double work = fit_work(trainer.sample().size()) * static_cast<double>(path.size());
-  parallel_for(grid.gammas.size(), work * static_cast<double>(grid.gammas.size()), [&](std::size_t task) {
-    const std::size_t g = grid.gammas.size() - 1 - task;  // The largest tend to take longest.
+  const double work = fit_work(trainer.sample().size()) * static_cast<double>(path.size() * gammas.size());
+  parallel_for(gammas.size(), work, [&](std::size_t task) {
+    const std::size_t g = gammas.end - 1 - task;  // The largest tend to take longest.
     const auto solutions = trainer.solve(trainer.kernels(grid.gammas[g]), path, memory);
     for (std::size_t c = 0; c < path.size(); ++c) {
       const auto step = static_cast<std::size_t>(std::ranges::find(path, grid.cs[c]) - path.begin());
@@ -89,6 +94,58 @@ void score_fold(const Dataset& data, const Points<double>& values, const SvmSear
       grid.scores[(c * grid.gammas.size() + g) * grid.folds + fold] = held_out.score(model, search.scoring);
     }
   });
+}
+
+void score_folds_apart(const Dataset& data, const Points<double>& values, const SvmSearchOptions& search,
+                       const SvmOptions& options, SvmGrid& grid) {
+  MemoryBudget memory(options.cache_megabytes, grid.gammas.size() * count_of_pairs(data.n_classes));
+  const double copies = mean_size<double>(values.rows) * static_cast<double>(data.table.rows * grid.folds);
+  const std::size_t at_once = copies < side_by_side_values ? grid.folds : 1;
+  std::mutex reporting;
+  std::size_t finished = 0;
+  for (std::size_t first = 0; first < grid.folds; first += at_once) {
+    parallel_for(at_once, parallel_work, [&](std::size_t fold) {
+      score_fold(data, values, search, options, first + fold, {0, grid.gammas.size()}, memory, grid);
+      const std::scoped_lock lock(reporting);
+      if (search.progress) search.progress(++finished, grid.folds);
+    });
+  }
+}
+
+double gram_megabytes(std::size_t rows) {
+  return 8 * static_cast<double>(rows) * static_cast<double>(rows + 8) / (1 << 20);
+}
+
+// Unless each fold scales the columns its own way, all folds and pairs can read one kernel matrix. That pays
+// where a value is dear, and there is room for it twice over.
+bool can_share_kernel(const Points<double>& values, const SvmOptions& options) {
+  return !options.standardize && uses_gamma(options.kernel) &&
+         mean_size<double>(values.rows) >= shared_row_size &&
+         2 * gram_megabytes(values.rows.size()) <= options.cache_megabytes;
+}
+
+void score_folds_together(const Dataset& data, const Points<double>& values, const SvmSearchOptions& search,
+                          SvmOptions options, SvmGrid& grid) {
+  const std::size_t rows = data.table.rows;
+  const FeatureSpace space =
+      place_points(values.rows, std::vector<double>(rows, 1), values.n_features, options);
+  const std::size_t stride = round_up(rows, max_lanes<double>);
+  Buffer<double> gram(rows * stride);
+  Dataset shared = data;
+  shared.table = Table::row_major(gram.data(), rows, rows);
+  shared.table.row_stride = static_cast<std::ptrdiff_t>(stride);
+  const Kernel kernel = std::exchange(options.kernel, Kernel::precomputed);
+  MemoryBudget memory(options.cache_megabytes - gram_megabytes(rows), 2 * count_of_pairs(data.n_classes));
+
+  for (std::size_t g = 0; g < grid.gammas.size(); ++g) {
+    const Kernels kernels =
+        computed_kernels({kernel, grid.gammas[g], options.coef0, options.degree}, space.points, {}, 1);
+    kernels.exact->square(all_indices(rows), gram.data(), stride);
+    parallel_for(grid.folds, parallel_work, [&](std::size_t fold) {
+      score_fold(shared, {}, search, options, fold, {g, g + 1}, memory, grid);
+    });
+    if (search.progress) search.progress(g + 1, grid.gammas.size());
+  }
 }
 
 // The cell with the best mean over the folds in which its score is defined.
@@ -111,17 +168,10 @@ SvmGrid score_grid(const Dataset& data, const SvmSearchOptions& search, SvmOptio
   options.progress = {};
   const Points<double> values = read_values(data, options);
   SvmGrid grid = make_grid(data, values, search, options);
-  MemoryBudget memory(options.cache_megabytes, grid.gammas.size() * count_of_pairs(data.n_classes));
-  const double copies = mean_size<double>(values.rows) * static_cast<double>(data.table.rows * grid.folds);
-  const std::size_t at_once = copies < side_by_side_values ? grid.folds : 1;
-  std::mutex reporting;
-  std::size_t finished = 0;
-  for (std::size_t first = 0; first < grid.folds; first += at_once) {
-    parallel_for(at_once, parallel_work, [&](std::size_t fold) {
-      score_fold(data, values, search, options, first + fold, memory, grid);
-      const std::scoped_lock lock(reporting);
-      if (search.progress) search.progress(++finished);
-    });
+  if (can_share_kernel(values, options)) {
+    score_folds_together(data, values, search, options, grid);
+  } else {
+    score_folds_apart(data, values, search, options, grid);
   }
   return grid;
 }

@@ -25,6 +25,8 @@ constexpr std::size_t largest_block = 1024;
 static_assert(largest_block <= largest_smo_block);
 // Kernel values that take this many operations are cheaper to read back from memory than to compute again.
 constexpr double cached_value_work = 64;
+// From this many, the whole matrix may be cheaper than float32 rows and a check in float64.
+constexpr double whole_matrix_value_work = 200;
 // Rounds leave float32 for good once its noise reaches this share of the margin.
 constexpr double most_narrow_noise = 0.25;
 
@@ -34,10 +36,20 @@ double smo_step_work(std::size_t size) {
 }
 
 template <class T>
-void fill_block(const KernelMatrix<T>& matrix, Indices points, T* kernel) {
-  std::vector<T*> rows(points.size());
-  for (std::size_t r = 0; r < rows.size(); ++r) rows[r] = kernel + r * round_up(rows.size(), max_lanes<T>);
-  matrix.values(points, points, rows.data());
+bool worth_caching(const KernelMatrix<T>& matrix, std::size_t active) {
+  const std::size_t size = WorkingSet::usual_size(active);
+  return matrix.products_work(active, size) >= cached_value_work * static_cast<double>(active * size);
+}
+
+// The share of the rows that are support vectors, or inside the margin and so likely to become one.
+double share_inside(const Dual& dual, const DualProblem& problem, const Extremes& extremes) {
+  const double intercept = dual.intercept(extremes);
+  std::size_t inside = 0;
+  for (std::size_t i = 0; i < dual.size(); ++i) {
+    inside +=
+        static_cast<std::size_t>(dual.beta(i) != 0 || problem.sign(i) * (dual.residual(i) - intercept) > 0);
+  }
+  return static_cast<double>(inside) / static_cast<double>(dual.size());
 }
 
 // The most that the cache, or a Newton block and its factor, could use.
@@ -106,6 +118,7 @@ Outcome Solver::solve(SolverLimits limits) {
       }
     }
     if (settings_.progress) settings_.progress(steps_, shrinking_.active().size(), now.gap());
+    consider_whole_matrix(now);
     shrink(now);
     stalled = !advance(now);
   }
@@ -169,7 +182,7 @@ bool Solver::smo_round(const KernelMatrix<T>& matrix, const Extremes& extremes) 
   if (rows != nullptr) {
     work_ += rows->block(variables, kernel.data(), stride);
   } else {
-    fill_block(matrix, problem_.points_of(variables), kernel.data());
+    matrix.square(problem_.points_of(variables), kernel.data(), stride);
     work_ += matrix.value_work() * static_cast<double>(size * size);
   }
 
@@ -179,13 +192,7 @@ bool Solver::smo_round(const KernelMatrix<T>& matrix, const Extremes& extremes) 
         const std::size_t steps = std::min(most_steps_per_variable * size, settings_.most_steps - steps_);
         result = tiles<SmoTiles<T>>().solve(block, block_goal, steps, kernel.data() + size * stride);
       });
-  if (rows != nullptr) {
-    const Scratch<double> products(active.size());
-    rows->products(changes, products.data());
-    for (std::size_t k = 0; k < active.size(); ++k) dual_.residual(active[k]) -= products[k];
-  } else {
-    subtract(matrix, active, changes);
-  }
+  subtract(matrix, active, changes, rows);
   working_set_.record(changes.values.size(), active.size());
   constexpr double scan_work = 200;
   steps_ += result.steps;
@@ -209,7 +216,7 @@ void Solver::newton_round(const Extremes& extremes) {
     reserve_memory();
   }
   Buffer<double> kernel(size * round_up(size, max_lanes<double>));
-  fill_block(*kernels_.exact, problem_.points_of(variables), kernel.data());
+  kernels_.exact->square(problem_.points_of(variables), kernel.data(), round_up(size, max_lanes<double>));
 
   NewtonResult result;
   const Terms changes =
@@ -224,29 +231,51 @@ void Solver::newton_round(const Extremes& extremes) {
   schedule_.record_newton(extremes.free, result.gain, work_ - work_before);
 }
 
+// `rows`, if given, holds the rows of the changes.
 template <class T>
-void Solver::subtract(const KernelMatrix<T>& matrix, Indices variables, const Terms& changes) {
+void Solver::subtract(const KernelMatrix<T>& matrix, Indices variables, const Terms& changes,
+                      const RowCache<T>* rows) {
   if (changes.variables.empty()) return;
   const Scratch<double> products(variables.size());
-  matrix.products(problem_.points_of(variables), problem_.points_of(changes.variables), changes.values.data(),
-                  products.data());
+  if (rows != nullptr) {
+    rows->products(changes, products.data());
+  } else {
+    matrix.products(problem_.points_of(variables), problem_.points_of(changes.variables),
+                    changes.values.data(), products.data());
+    work_ += matrix.products_work(variables.size(), changes.variables.size());
+  }
   for (std::size_t k = 0; k < variables.size(); ++k) dual_.residual(variables[k]) -= products[k];
-  work_ += matrix.products_work(variables.size(), changes.variables.size());
 }
 
 template <class T>
 RowCache<T>* Solver::cache(const KernelMatrix<T>& matrix) {
   auto& rows = std::get<std::optional<RowCache<T>>>(caches_);
   const Indices active = shrinking_.active();
-  const std::size_t size = WorkingSet::usual_size(active.size());
-  const bool worthwhile = matrix.products_work(active.size(), size) >=
-                              cached_value_work * static_cast<double>(active.size() * size) &&
-                          RowCache<T>::capacity(share_, active.size()) > size;
-  if (!rows && worthwhile) {
+  if (!rows && worth_caching(matrix, active.size()) &&
+      RowCache<T>::capacity(share_, active.size()) > WorkingSet::usual_size(active.size())) {
     reserve_memory();
     rows.emplace(matrix, problem_, active, share_);
   }
   return rows ? &*rows : nullptr;
+}
+
+// If most rows will be support vectors and a value is dear, the cheapest way is the whole float64 matrix at
+// once: symmetry halves it, and nothing needs checking afterwards. The rows inside the margin of a rough
+// solution tell whether they will.
+void Solver::consider_whole_matrix(const Extremes& extremes) {
+  const std::size_t size = problem_.size();
+  const KernelMatrix<double>& matrix = *kernels_.exact;
+  const bool small = size <= 2 * WorkingSet::usual_size(size);
+  if (!(small || 5 * support_size_ >= size) || std::exchange(whole_matrix_considered_, true)) return;
+  const bool dear = matrix.value_work() >= whole_matrix_value_work && worth_caching(matrix, size);
+  const bool fits = shrinking_.active().size() == size && RowCache<double>::capacity(share_, size) == size;
+  if (!dear || !fits || share_inside(dual_, problem_, extremes) < 0.6) return;
+  drop_caches();
+  reserve_memory();
+  std::get<1>(caches_).emplace(matrix, problem_, shrinking_.active(), share_).fill(shrinking_.active());
+  work_ += matrix.value_work() * static_cast<double>(size * size) / 2;
+  narrow_ = false;
+  refresh(shrinking_.active());
 }
 
 void Solver::reserve_memory() {
@@ -281,8 +310,11 @@ void Solver::restore(bool finishing) {
 void Solver::refresh(Indices variables) {
   const Terms support = dual_.support();
   support_size_ = support.variables.size();
+  const auto& rows = std::get<1>(caches_);
+  const bool stored = rows && rows->complete() && !variables.empty();
+  if (stored) variables = shrinking_.active();
   for (const Index i : variables) dual_.residual(i) = problem_.sign(i);
-  if (!variables.empty()) subtract(*kernels_.exact, variables, support);
+  if (!variables.empty()) subtract(*kernels_.exact, variables, support, stored ? &*rows : nullptr);
   ledger_.settle(variables, support);
 }
 

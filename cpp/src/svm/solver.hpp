@@ -65,10 +65,12 @@ class Solver {
   template <class T, class Method>
   Terms solve_block(Indices variables, const Extremes& extremes, const T* kernel, const Method& method);
   template <class T>
-  void subtract(const KernelMatrix<T>& matrix, Indices variables, const Terms& changes);
+  void subtract(const KernelMatrix<T>& matrix, Indices variables, const Terms& changes,
+                const RowCache<T>* rows = nullptr);
 
   template <class T>
   RowCache<T>* cache(const KernelMatrix<T>& matrix);
+  void consider_whole_matrix(const Extremes& extremes);
   void reserve_memory();
   void drop_caches();
   void shrink(const Extremes& extremes);
@@ -88,6 +90,8 @@ class Solver {
   std::tuple<std::optional<RowCache<float>>, std::optional<RowCache<double>>> caches_;
   WorkingSet working_set_;
   bool narrow_;  // Whether rounds run in float32.
+
+  bool whole_matrix_considered_ = false;
 
   std::size_t steps_ = 0;
   std::size_t support_size_ = 0;

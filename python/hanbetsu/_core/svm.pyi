@@ -75,7 +75,7 @@ def search(
     gammas: Sequence[float],
     scoring: int,
     progress: _Progress,
-    folds_done: Callable[[int], None] | None,
+    search_progress: Callable[[int, int], None] | None,
     /,
 ) -> Model: ...
 def solution(model: Model, /) -> Solution: ...

@@ -29,5 +29,5 @@ class Progress:
             names = f"{self._labels[first]!r} against {self._labels[second]!r}"
             self._print(f"{names}: gap {gap:.2e} after {steps:,} steps, {state}")
 
-    def folds(self, finished: int, count: int) -> None:
-        self._print(f"grid scored on {finished} of {count} folds")
+    def search(self, finished: int, parts: int) -> None:
+        self._print(f"search: {finished} of {parts} parts finished")

@@ -109,7 +109,7 @@ class SVCCV(SupportVectorMachine):
             _read_grid(self.gammas, "gammas"),
             read_choice(self.scoring, _SCORINGS, "scoring"),
             progress.pair if progress else None,
-            (lambda finished: progress.folds(finished, len(splits))) if progress else None,
+            progress.search if progress else None,
         )
 
     @property
