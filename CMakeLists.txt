@@ -12,7 +12,7 @@ endif()
 
 option(BUILD_SHARED_LIBS "Build a shared library, not a static one" OFF)
 option(HANBETSU_TESTS "Build the native tests" OFF)
-option(HANBETSU_PYTHON "Build the Python extension module" ${SKBUILD})
+option(HANBETSU_PYTHON "Build the Python extension module" OFF)
 option(HANBETSU_EMULATE_AVX512 "Build the AVX-512 tiles from AVX2 instructions, to test them on any CPU" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
