@@ -129,7 +129,8 @@ class Accumulator {
       const auto k = static_cast<std::size_t>(classes[i]);
       if (k >= n_classes) refuse("y changed during the call. Keep other threads from writing to it.");
       const std::uint32_t count = queued[k];
-      if (Weighted && (queue_weights_[k * queue_rows + count] = data_.weights[i]) == 0) {
+      if (Weighted) queue_weights_[k * queue_rows + count] = data_.weights[i];
+      if (Weighted && queue_weights_[k * queue_rows + count] == 0) {
         if (prefetch_bytes > 0) check_row(i);
         continue;
       }

@@ -25,6 +25,7 @@ Precision precision_of(Factor factor, const Columns& columns) {
 
 Spectrum DenseForm::spectrum() const {
   std::vector<double> reciprocals;
+  reciprocals.reserve(columns.kept.size());
   for (const std::size_t j : columns.kept) reciprocals.push_back(1 / columns.variances[j]);
   Spectrum sums;
   for (std::size_t i = 0; i < covariance.rows(); ++i) {
