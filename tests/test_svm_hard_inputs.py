@@ -130,6 +130,17 @@ def test_an_unreachable_tolerance_warns_with_the_gap(parameters):
     assert model.kkt_gap_ > model.tol
 
 
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+@pytest.mark.parametrize("kernel", ["linear", "rbf", "poly", "sigmoid"])
+@pytest.mark.parametrize("C", [1e-100, 1e13, 1e15, 1e100])
+def test_any_c_ends_promptly_with_a_finite_model(kernel, C):
+    for seed in range(8):
+        X, y = blobs(40, 2, 3, 1.0, seed)
+        model = SVC(kernel=kernel, C=C).fit(X, y)
+        assert np.isfinite(model.decision_function(X)).all()
+        assert model.n_iter_[0] < 1e6
+
+
 def test_max_iter_warns():
     with pytest.warns(ConvergenceWarning, match="Raise max_iter"):
         model = SVC(max_iter=5).fit(*blobs())
@@ -175,6 +186,12 @@ def test_bad_parameters_are_refused_and_leave_the_fit(parameters, cause):
     with pytest.raises(ValueError, match=cause):
         model.set_params(**parameters).fit(X, y)
     assert_array_equal(model.predict(X), before)
+
+
+def test_an_objective_beyond_float64_is_refused():
+    X, y = blobs()
+    with pytest.raises(ValueError, match="overflows"):
+        SVC(kernel="linear", C=1e100).fit(X * 1e130, y)
 
 
 def test_bad_data_is_refused():

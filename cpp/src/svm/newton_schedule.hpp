@@ -15,8 +15,11 @@ namespace hanbetsu::svm {
 
 class NewtonSchedule {
  public:
+  /// Blocks up to this size are allowed whatever the memory budget.
+  static constexpr std::size_t small_block = 512;
+
   /// `largest` is the largest block that memory allows.
-  explicit NewtonSchedule(std::size_t largest) : largest_(std::max(largest, smallest_limit)) {}
+  explicit NewtonSchedule(std::size_t largest) : largest_(std::max(largest, small_block)) {}
 
   /// Room for all the free variables and some violators, as far as the present limit allows.
   [[nodiscard]] std::size_t block_size(std::size_t free) const {
@@ -50,11 +53,10 @@ class NewtonSchedule {
   }
 
  private:
-  static constexpr std::size_t smallest_limit = 512;
   static constexpr double least_patience = 1.0 / 64;
 
   std::size_t largest_;
-  std::size_t limit_ = smallest_limit;
+  std::size_t limit_ = small_block;
   double patience_ = 2;
   double smo_work_ = 0;  // Since the last Newton round.
   double recent_gain_ = 0;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "runtime/refuse.hpp"
 #include "svm/interior_point.hpp"
 
 namespace hanbetsu::svm {
@@ -58,10 +59,14 @@ std::optional<PairSolution> PairSolver::solve(double c) {
   }
   SolverLimits limits;
   double bound = c;
+  const double kernel_size = mean_diagonal(kernels_, problem_);
   if (std::isinf(c)) {
-    const double kernel_size = RoundingLedger(kernels_, problem_).kernel_size();
     limits.gain = hard_margin_gain / (kernel_size > 0 ? kernel_size : 1);
     bound = 10 * limits.gain / std::ranges::min(problem_.weights);
+  }
+  if (const double scale = bound * std::ranges::max(problem_.weights);
+      !(std::max(scale, 1.0) * scale * kernel_size < 1e280)) {
+    refuse("C times the kernel's values overflows float64. Pass standardize=True, or lower C.");
   }
   if (solver_ && !std::isinf(c)) {
     solver_->raise_penalty(bound);

@@ -11,12 +11,17 @@ constexpr double exact_epsilon = std::numeric_limits<double>::epsilon();
 
 }  // namespace
 
-RoundingLedger::RoundingLedger(const Kernels& kernels, const DualProblem& problem)
-    : kernels_(kernels), problem_(problem), exposure_then_(problem.size()) {
-  for (const Index point : problem.points)
-    kernel_size_ += kernels.magnitude[point] * kernels.magnitude[point];
-  kernel_size_ /= static_cast<double>(problem.size());
+double mean_diagonal(const Kernels& kernels, const DualProblem& problem) {
+  double sum = 0;
+  for (const Index point : problem.points) sum += kernels.magnitude[point] * kernels.magnitude[point];
+  return sum / static_cast<double>(problem.size());
 }
+
+RoundingLedger::RoundingLedger(const Kernels& kernels, const DualProblem& problem)
+    : kernels_(kernels),
+      problem_(problem),
+      kernel_size_(mean_diagonal(kernels, problem)),
+      exposure_then_(problem.size()) {}
 
 double RoundingLedger::noise() const {
   return 4 * exact_epsilon + std::sqrt(variance_) * std::sqrt(kernel_size_);

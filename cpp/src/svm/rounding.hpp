@@ -12,12 +12,13 @@
 
 namespace hanbetsu::svm {
 
+/// The size of a typical kernel value.
+double mean_diagonal(const Kernels& kernels, const DualProblem& problem);
+
 class RoundingLedger {
  public:
   RoundingLedger(const Kernels& kernels, const DualProblem& problem);
 
-  /// The root mean square of the kernel's diagonal roots, squared: the size of a typical kernel value.
-  [[nodiscard]] double kernel_size() const { return kernel_size_; }
   [[nodiscard]] double noise() const;
   [[nodiscard]] double bound(Index variable) const;
 
@@ -38,7 +39,7 @@ class RoundingLedger {
 
   const Kernels& kernels_;
   const DualProblem& problem_;
-  double kernel_size_ = 0;
+  double kernel_size_;
   double variance_ = 0;
   Exposure exposure_;
   std::vector<Exposure> exposure_then_;  // When each residual was last computed afresh.

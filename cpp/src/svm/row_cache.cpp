@@ -34,6 +34,12 @@ RowCache<T>::RowCache(const KernelMatrix<T>& matrix, const DualProblem& problem,
 }
 
 template <class T>
+bool RowCache<T>::covers(Indices variables, std::size_t columns) const {
+  return columns == active_points_.size() &&
+         std::ranges::none_of(variables, [&](Index i) { return slot_of_[i] == none; });
+}
+
+template <class T>
 void RowCache<T>::fill(Indices active) {
   matrix_.square(active_points_, values_.data(), stride_);
   slot_of_ = position_of_;

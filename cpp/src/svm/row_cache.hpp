@@ -21,9 +21,12 @@ class RowCache {
   /// Whether it has had to forget a row.
   [[nodiscard]] bool crowded() const { return crowded_; }
 
-  /// Whether it holds the rows of all the active variables.
-  [[nodiscard]] bool complete() const { return owners_.size() == active_points_.size(); }
-  /// Makes it so, at half the cost of fetching them. It must be new, and have the room.
+  [[nodiscard]] std::size_t capacity() const { return capacity_; }
+  [[nodiscard]] std::size_t size() const { return owners_.size(); }
+  /// Whether it holds the rows of these variables, and they have this many columns.
+  [[nodiscard]] bool covers(Indices variables, std::size_t columns) const;
+
+  /// Fills a new cache that has room for every active variable, at half the cost of fetching them.
   void fill(Indices active);
 
   /// Fetches the rows of these variables, and writes their square of the matrix. Returns the work that took.

@@ -23,22 +23,12 @@ constexpr std::size_t crawling_steps = 12;
 // 4 MB of float32 values. SMO's passes over anything larger cost more than they save.
 constexpr std::size_t largest_block = 1024;
 static_assert(largest_block <= largest_smo_block);
-// Kernel values that take this many operations are cheaper to read back from memory than to compute again.
-constexpr double cached_value_work = 64;
-// From this many, the whole matrix may be cheaper than float32 rows and a check in float64.
-constexpr double whole_matrix_value_work = 200;
 // Rounds leave float32 for good once its noise reaches this share of the margin.
 constexpr double most_narrow_noise = 0.25;
 
 template <class T>
 double smo_step_work(std::size_t size) {
   return 1500 + 3.0 * sizeof(T) * static_cast<double>(size);
-}
-
-template <class T>
-bool worth_caching(const KernelMatrix<T>& matrix, std::size_t active) {
-  const std::size_t size = WorkingSet::usual_size(active);
-  return matrix.products_work(active, size) >= cached_value_work * static_cast<double>(active * size);
 }
 
 // The share of the rows that are support vectors, or inside the margin and so likely to become one.
@@ -52,12 +42,6 @@ double share_inside(const Dual& dual, const DualProblem& problem, const Extremes
   return static_cast<double>(inside) / static_cast<double>(dual.size());
 }
 
-// The most that the cache, or a Newton block and its factor, could use.
-std::size_t memory_share(const MemoryBudget& memory, std::size_t variables) {
-  const double padded = static_cast<double>(variables) + 32;
-  return static_cast<std::size_t>(std::min(static_cast<double>(memory.share()), 16 * padded * padded));
-}
-
 }  // namespace
 
 Solver::Solver(const Kernels& kernels, const DualProblem& problem, SolverSettings settings, double c)
@@ -68,7 +52,7 @@ Solver::Solver(const Kernels& kernels, const DualProblem& problem, SolverSetting
       shrinking_(problem.size()),
       ledger_(kernels, problem),
       schedule_(static_cast<std::size_t>(std::sqrt(static_cast<double>(settings_.memory->share()) / 17))),
-      share_(memory_share(*settings_.memory, problem.size())),
+      access_(kernels, problem, *settings_.memory),
       narrow_(kernels.fast != nullptr) {
   const double step = c * *std::ranges::max_element(problem.weights);
   narrow_ = narrow_ && step < 1e20 && step > 1e-12;
@@ -81,8 +65,6 @@ void Solver::raise_penalty(double c) {
 }
 
 void Solver::start_from(std::span<const double> beta) {
-  shrinking_.restore([](Indices, const Terms&) {});
-  drop_caches();
   for (std::size_t i = 0; i < beta.size(); ++i) dual_.set_beta(i, beta[i]);
   refresh(shrinking_.active());
 }
@@ -94,18 +76,18 @@ double Solver::goal() const { return std::max(0.9 * settings_.tolerance, ledger_
 bool Solver::restore_due() const {
   const std::size_t dropped = problem_.size() - shrinking_.active().size();
   const double catch_up = kernels_.exact->products_work(dropped, support_size_);
-  return dropped > 0 && work_ - work_at_restore_ > 4 * catch_up;
+  return dropped > 0 && work() - work_at_restore_ > 4 * catch_up;
 }
 
 Outcome Solver::solve(SolverLimits limits) {
-  limits.work += work_;
+  limits.work += work();
   verified_gap_ = std::numeric_limits<double>::infinity();
   failed_checks_ = 0;
   bool stalled = false;
   while (true) {
     check_interrupt();
     if (gain_ > limits.gain) return Outcome::gain_limit;
-    if (work_ > limits.work) return Outcome::work_limit;
+    if (work() > limits.work) return Outcome::work_limit;
     Extremes now = extremes();
     const bool stuck = std::exchange(stalled, false) || steps_ >= settings_.most_steps;
     const bool finishing = stuck || !(now.gap() > goal());
@@ -119,7 +101,8 @@ Outcome Solver::solve(SolverLimits limits) {
     }
     if (settings_.progress) settings_.progress(steps_, shrinking_.active().size(), now.gap());
     consider_whole_matrix(now);
-    shrink(now);
+    // A cache that holds every row it needs makes the whole problem nearly as cheap as a shrunken one.
+    if (steps_ > 0 && !access_.has_room() && shrinking_.shrink(dual_, now)) access_.drop_caches();
     stalled = !advance(now);
   }
 }
@@ -129,12 +112,13 @@ bool Solver::advance(const Extremes& extremes) {
     newton_round(extremes);
     return true;
   }
-  return narrow_ ? smo_round(*kernels_.fast, extremes) : smo_round(*kernels_.exact, extremes);
+  return narrow_ ? smo_round<float>(extremes) : smo_round<double>(extremes);
 }
 
+// Runs method(block, its goal) and takes on the result. Returns how many variables moved.
 template <class T, class Method>
-Terms Solver::solve_block(Indices variables, const Extremes& extremes, const T* kernel,
-                          const Method& method) {
+std::size_t Solver::solve_block(Indices variables, const Extremes& extremes, T* kernel,
+                                const Method& method) {
   const std::size_t size = variables.size();
   const std::size_t stride = round_up(size, max_lanes<T>);
   const Scratch<double> lower(size);
@@ -151,6 +135,7 @@ Terms Solver::solve_block(Indices variables, const Extremes& extremes, const T* 
   }
   const bool whole = size == shrinking_.active().size();
   const double block_goal = std::max(0.9 * goal(), (whole ? 1e-4 : block_reduction) * extremes.gap());
+  access_.block(variables, kernel);
   method(Block<T>{size, stride, kernel, lower.data(), upper.data(), beta.data(), residual.data()},
          block_goal);
 
@@ -164,99 +149,54 @@ Terms Solver::solve_block(Indices variables, const Extremes& extremes, const T* 
   shrinking_.record(changes);
   ledger_.record(changes,
                  narrow_ ? std::numeric_limits<float>::epsilon() : std::numeric_limits<double>::epsilon());
-  return changes;
+  access_.subtract<T>(changes, shrinking_.active(), dual_);
+  return changes.variables.size();
 }
 
 template <class T>
-bool Solver::smo_round(const KernelMatrix<T>& matrix, const Extremes& extremes) {
-  const double work_before = work_;
+bool Solver::smo_round(const Extremes& extremes) {
+  constexpr double scan_work = 200;
+  const double work_before = work();
   const Indices active = shrinking_.active();
-  RowCache<T>* const rows = cache(matrix);
-  const std::size_t most =
-      std::min(largest_block, rows != nullptr ? RowCache<T>::capacity(share_, active.size()) : active.size());
+  const std::size_t most = std::min(largest_block, access_.prepare<T>(active));
   const Indices variables =
       working_set_.next(dual_, active, extremes, most, steps_ > coupled_steps * support_size_);
   const std::size_t size = variables.size();
   const std::size_t stride = round_up(size, max_lanes<T>);
   const Scratch<T> kernel((size + 3) * stride);
-  if (rows != nullptr) {
-    work_ += rows->block(variables, kernel.data(), stride);
-  } else {
-    matrix.square(problem_.points_of(variables), kernel.data(), stride);
-    work_ += matrix.value_work() * static_cast<double>(size * size);
-  }
 
   BlockResult result{};
-  const Terms changes =
+  const std::size_t moved =
       solve_block(variables, extremes, kernel.data(), [&](const Block<T>& block, double block_goal) {
         const std::size_t steps = std::min(most_steps_per_variable * size, settings_.most_steps - steps_);
         result = tiles<SmoTiles<T>>().solve(block, block_goal, steps, kernel.data() + size * stride);
       });
-  subtract(matrix, active, changes, rows);
-  working_set_.record(changes.values.size(), active.size());
-  constexpr double scan_work = 200;
   steps_ += result.steps;
   gain_ += result.gain;
-  work_ += smo_step_work<T>(size) * static_cast<double>(result.steps) +
-           scan_work * static_cast<double>(active.size());
-  schedule_.record_smo(result.gain, work_ - work_before);
-  return !changes.variables.empty();
+  step_work_ += smo_step_work<T>(size) * static_cast<double>(result.steps) +
+                scan_work * static_cast<double>(active.size());
+  working_set_.record(moved, active.size());
+  schedule_.record_smo(result.gain, work() - work_before);
+  return moved > 0;
 }
 
 void Solver::newton_round(const Extremes& extremes) {
-  constexpr std::size_t unreserved_size = 512;
-  const double work_before = work_;
-  const Indices active = shrinking_.active();
-
+  const double work_before = work();
   const std::vector<Index> variables =
-      free_and_worst(dual_, active, extremes, schedule_.block_size(extremes.free));
+      free_and_worst(dual_, shrinking_.active(), extremes, schedule_.block_size(extremes.free));
   const std::size_t size = variables.size();
-  if (size > unreserved_size) {
-    drop_caches();
-    reserve_memory();
-  }
+  if (size > NewtonSchedule::small_block) access_.lend_memory();
   Buffer<double> kernel(size * round_up(size, max_lanes<double>));
-  kernels_.exact->square(problem_.points_of(variables), kernel.data(), round_up(size, max_lanes<double>));
 
   NewtonResult result;
-  const Terms changes =
-      solve_block(variables, extremes, kernel.data(), [&](const Block<double>& block, double block_goal) {
-        result = solve_by_newton(block, block_goal,
-                                 std::min(NewtonSchedule::most_steps(size), settings_.most_steps - steps_));
-      });
-  subtract(*kernels_.exact, active, changes);
+  solve_block(variables, extremes, kernel.data(), [&](const Block<double>& block, double block_goal) {
+    const std::size_t steps = std::min(NewtonSchedule::most_steps(size), settings_.most_steps - steps_);
+    result = solve_by_newton(block, block_goal, steps);
+  });
   steps_ += result.steps;
   gain_ += result.gain;
-  work_ += result.work + kernels_.exact->value_work() * static_cast<double>(size * size);
-  schedule_.record_newton(extremes.free, result.gain, work_ - work_before);
-}
-
-// `rows`, if given, holds the rows of the changes.
-template <class T>
-void Solver::subtract(const KernelMatrix<T>& matrix, Indices variables, const Terms& changes,
-                      const RowCache<T>* rows) {
-  if (changes.variables.empty()) return;
-  const Scratch<double> products(variables.size());
-  if (rows != nullptr) {
-    rows->products(changes, products.data());
-  } else {
-    matrix.products(problem_.points_of(variables), problem_.points_of(changes.variables),
-                    changes.values.data(), products.data());
-    work_ += matrix.products_work(variables.size(), changes.variables.size());
-  }
-  for (std::size_t k = 0; k < variables.size(); ++k) dual_.residual(variables[k]) -= products[k];
-}
-
-template <class T>
-RowCache<T>* Solver::cache(const KernelMatrix<T>& matrix) {
-  auto& rows = std::get<std::optional<RowCache<T>>>(caches_);
-  const Indices active = shrinking_.active();
-  if (!rows && worth_caching(matrix, active.size()) &&
-      RowCache<T>::capacity(share_, active.size()) > WorkingSet::usual_size(active.size())) {
-    reserve_memory();
-    rows.emplace(matrix, problem_, active, share_);
-  }
-  return rows ? &*rows : nullptr;
+  step_work_ += result.work;
+  schedule_.record_newton(extremes.free, result.gain, work() - work_before);
 }
 
 // If most rows will be support vectors and a value is dear, the cheapest way is the whole float64 matrix at
@@ -264,57 +204,39 @@ RowCache<T>* Solver::cache(const KernelMatrix<T>& matrix) {
 // solution tell whether they will.
 void Solver::consider_whole_matrix(const Extremes& extremes) {
   const std::size_t size = problem_.size();
-  const KernelMatrix<double>& matrix = *kernels_.exact;
   const bool small = size <= 2 * WorkingSet::usual_size(size);
   if (!(small || 5 * support_size_ >= size) || std::exchange(whole_matrix_considered_, true)) return;
-  const bool dear = matrix.value_work() >= whole_matrix_value_work && worth_caching(matrix, size);
-  const bool fits = shrinking_.active().size() == size && RowCache<double>::capacity(share_, size) == size;
-  if (!dear || !fits || share_inside(dual_, problem_, extremes) < 0.6) return;
-  drop_caches();
-  reserve_memory();
-  std::get<1>(caches_).emplace(matrix, problem_, shrinking_.active(), share_).fill(shrinking_.active());
-  work_ += matrix.value_work() * static_cast<double>(size * size) / 2;
+  if (shrinking_.active().size() < size || !access_.whole_matrix_suits()) return;
+  if (share_inside(dual_, problem_, extremes) < 0.6) return;
+  access_.compute_whole_matrix();
   narrow_ = false;
   refresh(shrinking_.active());
 }
 
-void Solver::reserve_memory() {
-  if (!reservation_) reservation_.emplace(*settings_.memory, share_);
-}
-
-void Solver::drop_caches() {
-  std::apply([](auto&... rows) { (rows.reset(), ...); }, caches_);
-}
-
-// A cache that holds every row it needs makes the whole problem nearly as cheap as a shrunken one.
-void Solver::shrink(const Extremes& extremes) {
-  if (std::apply([](const auto&... rows) { return ((rows && !rows->crowded()) || ...); }, caches_)) return;
-  if (steps_ > 0 && shrinking_.shrink(dual_, extremes)) drop_caches();
-}
-
 void Solver::restore(bool finishing) {
   if (shrinking_.active().size() == problem_.size()) return;
-  drop_caches();
+  access_.drop_caches();
   if (finishing && ledger_.bound(shrinking_.active().front()) > 1) {  // The check would recompute nearly all.
     narrow_ = narrow_ && ledger_.noise() < most_narrow_noise;
     shrinking_.restore([](Indices, const Terms&) {});
     refresh(shrinking_.active());
   } else {
     shrinking_.restore([&](Indices variables, const Terms& missed) {
-      narrow_ ? subtract(*kernels_.fast, variables, missed) : subtract(*kernels_.exact, variables, missed);
+      narrow_ ? access_.subtract<float>(missed, variables, dual_)
+              : access_.subtract<double>(missed, variables, dual_);
     });
   }
-  work_at_restore_ = work_;
+  work_at_restore_ = work();
 }
 
+// Computes these residuals afresh, in float64.
 void Solver::refresh(Indices variables) {
   const Terms support = dual_.support();
   support_size_ = support.variables.size();
-  const auto& rows = std::get<1>(caches_);
-  const bool stored = rows && rows->complete() && !variables.empty();
-  if (stored) variables = shrinking_.active();
+  if (access_.holds_whole_matrix() && !variables.empty())
+    variables = shrinking_.active();  // All cost less than some.
   for (const Index i : variables) dual_.residual(i) = problem_.sign(i);
-  if (!variables.empty()) subtract(*kernels_.exact, variables, support, stored ? &*rows : nullptr);
+  access_.subtract<double>(support, variables, dual_);
   ledger_.settle(variables, support);
 }
 
@@ -323,14 +245,14 @@ std::optional<Outcome> Solver::verify(bool stalled) {
   constexpr int most_failed_checks = 3;
   const bool noisy = ledger_.noise() > most_narrow_noise;
   refresh(ledger_.doubtful(dual_, 1e-6 * settings_.tolerance));
-  const double gap = extremes().gap();
+  const double gap = std::max(extremes().gap(), 0.0);
   if (gap <= settings_.tolerance && ledger_.noise() <= 4 * settings_.tolerance) return Outcome::converged;
   if (steps_ >= settings_.most_steps) return Outcome::step_limit;
 
   const bool failed = stalled || !(gap < std::exchange(verified_gap_, gap) / 2);
   if (narrow_ && (failed || noisy)) {
     narrow_ = false;
-    drop_caches();
+    access_.drop_caches();
   } else if (failed && ++failed_checks_ == most_failed_checks) {
     return gap <= settings_.tolerance ? Outcome::converged : Outcome::rounding;
   }

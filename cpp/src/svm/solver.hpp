@@ -9,15 +9,13 @@
 #include <limits>
 #include <optional>
 #include <span>
-#include <tuple>
-#include <vector>
 
 #include "svm/dual.hpp"
+#include "svm/kernel_access.hpp"
 #include "svm/kernel_matrix.hpp"
 #include "svm/memory_budget.hpp"
 #include "svm/newton_schedule.hpp"
 #include "svm/rounding.hpp"
-#include "svm/row_cache.hpp"
 #include "svm/shrinking.hpp"
 #include "svm/working_set.hpp"
 
@@ -44,7 +42,7 @@ class Solver {
   Solver(const Kernels& kernels, const DualProblem& problem, SolverSettings settings, double c);
 
   void raise_penalty(double c);
-  /// `beta` must be feasible.
+  /// For a new solver. `beta` must be feasible.
   void start_from(std::span<const double> beta);
 
   /// Unless one of `limits` ends it, the residuals that decide the gap are those of the float64 kernel.
@@ -55,25 +53,18 @@ class Solver {
 
  private:
   [[nodiscard]] double goal() const;
+  [[nodiscard]] double work() const { return step_work_ + access_.work(); }
   [[nodiscard]] Extremes extremes() const { return dual_.extremes(shrinking_.active()); }
   [[nodiscard]] bool restore_due() const;
 
   bool advance(const Extremes& extremes);
   template <class T>
-  bool smo_round(const KernelMatrix<T>& matrix, const Extremes& extremes);
+  bool smo_round(const Extremes& extremes);
   void newton_round(const Extremes& extremes);
   template <class T, class Method>
-  Terms solve_block(Indices variables, const Extremes& extremes, const T* kernel, const Method& method);
-  template <class T>
-  void subtract(const KernelMatrix<T>& matrix, Indices variables, const Terms& changes,
-                const RowCache<T>* rows = nullptr);
+  std::size_t solve_block(Indices variables, const Extremes& extremes, T* kernel, const Method& method);
 
-  template <class T>
-  RowCache<T>* cache(const KernelMatrix<T>& matrix);
   void consider_whole_matrix(const Extremes& extremes);
-  void reserve_memory();
-  void drop_caches();
-  void shrink(const Extremes& extremes);
   void restore(bool finishing);
   void refresh(Indices variables);
   std::optional<Outcome> verify(bool stalled);
@@ -85,9 +76,7 @@ class Solver {
   Shrinking shrinking_;
   RoundingLedger ledger_;
   NewtonSchedule schedule_;
-  std::size_t share_;  // Of the memory budget, in bytes.
-  std::optional<MemoryBudget::Reservation> reservation_;
-  std::tuple<std::optional<RowCache<float>>, std::optional<RowCache<double>>> caches_;
+  KernelAccess access_;
   WorkingSet working_set_;
   bool narrow_;  // Whether rounds run in float32.
 
@@ -96,7 +85,7 @@ class Solver {
   std::size_t steps_ = 0;
   std::size_t support_size_ = 0;
   double gain_ = 0;
-  double work_ = 0;
+  double step_work_ = 0;  // All the work but that of `access_`.
   double work_at_restore_ = 0;
   double verified_gap_ = 0;
   int failed_checks_ = 0;
