@@ -1,5 +1,7 @@
 """Inputs on which other SVM libraries hang, crash or are silently wrong."""
 
+import warnings
+
 import numpy as np
 import pytest
 from hanbetsu import SVC
@@ -130,13 +132,15 @@ def test_an_unreachable_tolerance_warns_with_the_gap(parameters):
     assert model.kkt_gap_ > model.tol
 
 
-@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 @pytest.mark.parametrize("kernel", ["linear", "rbf", "poly", "sigmoid"])
 @pytest.mark.parametrize("C", [1e-100, 1e13, 1e15, 1e100])
 def test_any_c_ends_promptly_with_a_finite_model(kernel, C):
     for seed in range(8):
         X, y = blobs(40, 2, 3, 1.0, seed)
-        model = SVC(kernel=kernel, C=C).fit(X, y)
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            model = SVC(kernel=kernel, C=C).fit(X, y)
+        assert len(caught) == (model.kkt_gap_ > model.tol)
         assert np.isfinite(model.decision_function(X)).all()
         assert model.n_iter_[0] < 1e6
 

@@ -214,7 +214,7 @@ class InteriorPoint {
           problem_.sign(i) * (on ? std::min(block.alpha[i % block_rows], bound) : (margin < 1 ? bound : 0));
     }
     // Snapping upsets the sum of beta a little. Multipliers of the heavier class give it up, free ones first.
-    double excess = std::accumulate(beta.begin(), beta.end(), 0.0L);
+    auto excess = static_cast<double>(std::accumulate(beta.begin(), beta.end(), 0.0L));
     const auto relieve = [&](std::size_t i) {
       const double cut = excess > 0 ? std::clamp(beta[i], 0.0, excess) : std::clamp(beta[i], excess, 0.0);
       beta[i] -= cut;
