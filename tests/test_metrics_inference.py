@@ -82,7 +82,8 @@ def test_the_unpaired_test_matches_proc(asah):
     )
     test = metrics.compare_independent_auc(y[first], scores[first], y[~first], scores[~first])
     assert [test.auc_a, test.auc_b, test.z, test.p_value] == exactly([*case["auc"], case["D"], case["p"]])
-    assert (test.high - test.low) / 2 == exactly(t.ppf(0.975, case["df"]) * np.sqrt(test.variance))
+    # SciPy 1.15's t.ppf is good to only ten digits.
+    assert t.sf((test.high - test.low) / 2 / np.sqrt(test.variance), case["df"]) / 0.025 == exactly(1)
 
 
 def binormal(rng, auc, positives, negatives):
