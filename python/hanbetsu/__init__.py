@@ -1,13 +1,16 @@
 """Fast, exact classification: discriminant analysis, kernel SVMs, and the metrics that grade them."""
 
 import importlib
+from typing import TYPE_CHECKING
 
-from ._base import load
 from ._core import build_info, get_num_threads, set_num_threads
-from ._discriminant import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
-from ._held_out import leave_pair_out_auc, out_of_fold
-from ._svm import SVC, SVCCV
 from ._threadpoolctl import announce_threads as _announce_threads
+
+if TYPE_CHECKING:
+    from ._base import load
+    from ._discriminant import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
+    from ._held_out import leave_pair_out_auc, out_of_fold
+    from ._svm import SVC, SVCCV
 
 __all__ = [
     "SVC",
@@ -22,11 +25,27 @@ __all__ = [
     "set_num_threads",
 ]
 
+_HOMES = {
+    "SVC": "._svm",
+    "SVCCV": "._svm",
+    "LinearDiscriminantAnalysis": "._discriminant",
+    "QuadraticDiscriminantAnalysis": "._discriminant",
+    "leave_pair_out_auc": "._held_out",
+    "out_of_fold": "._held_out",
+    "load": "._base",
+}
+
 _announce_threads()
 
 
 def __getattr__(name: str) -> object:
-    """Load ``metrics`` and ``plot`` on first use, so that importing the package stays quick."""
+    """Load each area on first use, so that a program pays only for what it needs."""
     if name in ("metrics", "plot"):
         return importlib.import_module(f".{name}", __name__)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return globals().setdefault(name, getattr(importlib.import_module(_HOMES[name], __name__), name))
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__, "metrics"})
