@@ -83,7 +83,7 @@ def test_every_form_fits_like_a_clean_array(make, form):
     assert_allclose(make().fit(FORMS[form](X), y).decision_function(X), expected, atol=tolerance)
 
 
-@pytest.mark.parametrize("rows", [1, 90, 5000])
+@pytest.mark.parametrize("rows", [1, 500, 5000])
 @pytest.mark.parametrize("form", FORMS)
 def test_every_form_scores_the_same_bits(form, rows):
     model = LDA().fit(*blobs())

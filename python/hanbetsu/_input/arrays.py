@@ -14,13 +14,13 @@ if TYPE_CHECKING:
 
 
 @functools.lru_cache(maxsize=256)
-def _ancestry(cls: Any) -> frozenset[str]:
+def _ancestry(cls: type) -> frozenset[str]:
     return frozenset(f"{base.__module__.partition('.')[0]}.{base.__name__}" for base in cls.__mro__)
 
 
-def is_a(value: object, *classes: str) -> bool:
+def is_a(value: Any, *classes: str) -> bool:
     """``isinstance`` for classes named as ``"package.Class"``, whose packages need not be installed."""
-    return not _ancestry(type(value)).isdisjoint(classes)
+    return not _ancestry(value.__class__).isdisjoint(classes)
 
 
 def refuse_missing(name: str, missing: Data) -> NoReturn:

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 _NAMES_SHOWN = 5
 #: Below this many rows, polars copies a column sooner than it lends one.
 _FEW_ROWS = 2000
+#: Below this many cells, Python numbers come sooner still: polars wakes its threads to copy.
+_FEW_CELLS = 400
 _POLARS_NUMBERS = frozenset(
     ["Float64", "Float32", "Boolean", *(f"{sign}Int{bits}" for sign in ("", "U") for bits in (8, 16, 32, 64))]
 )
@@ -59,9 +61,9 @@ def _read_pandas(frame: Any, name: str) -> tuple[Table, list[Any]]:
 def _read_polars(frame: Any, name: str) -> tuple[Table, list[Any]]:
     names, n_rows = frame.columns, frame.height
     if n_rows < _FEW_ROWS and all(kind.__name__ in _POLARS_NUMBERS for kind in set(map(type, frame.dtypes))):
-        array = (
-            frame.to_numpy()
-        )  # A null becomes NaN, which the core refuses, or None in an array of objects.
+        # A null becomes NaN, which the core refuses, or None in an array of objects.
+        tiny = 0 < n_rows * len(names) < _FEW_CELLS
+        array = np.array(frame.rows(), np.float64) if tiny else frame.to_numpy()
         if _core.is_readable(array, 2):
             return array, names
     return _read_columns(frame.get_columns(), names, n_rows, name), names

@@ -13,8 +13,8 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-import dask
 import numpy as np
+from dask.base import compute
 from dask.delayed import delayed
 
 from .. import _core
@@ -136,5 +136,5 @@ def roc_auc_score(y_true: Data, y_score: Data, *, pos_label: Any = None, sample_
     plan = delayed(_plan)([delayed(_survey)(block) for block in blocks], pos_label, n_ranges)
     cuts = [delayed(_cut)(block, plan, n_ranges) for block in blocks]
     shares = [delayed(_share_won)([cut[1 + number] for cut in cuts]) for number in range(n_ranges)]
-    auc = _combine(*dask.compute(delayed(sum)([cut[0] for cut in cuts]), shares))
+    auc = _combine(*compute(delayed(sum)([cut[0] for cut in cuts]), shares))
     return warn_if_undefined(auc, "The AUC")

@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING, Any
 
-import dask
 import dask.array
+from dask.base import compute, is_dask_collection
 from dask.delayed import delayed
 
 from .._input.arrays import to_array
@@ -49,11 +49,11 @@ def _length(block: Data) -> int:
 
 
 def _lengths(collection: Data) -> tuple[int, ...]:
-    return _known_lengths(collection) or dask.compute(*map(delayed(_length), _blocks(collection)))
+    return _known_lengths(collection) or compute(*map(delayed(_length), _blocks(collection)))
 
 
 def _cut_like(leader: Data, other: Data, name: str) -> Any:
-    if not dask.is_dask_collection(other):
+    if not is_dask_collection(other):
         other = dask.array.from_array(to_array(other, name), chunks=-1, name=False)
     elif not _known_lengths(other):
         if not _known_lengths(leader) and len(_blocks(other)) == len(_blocks(leader)):
@@ -78,7 +78,7 @@ def map_blocks(function: Callable[..., Any], **collections: Data) -> list[Any]:
     The others may also be in memory, or None.
     """
     (leader_name, leader), *others = collections.items()
-    if not dask.is_dask_collection(leader):
+    if not is_dask_collection(leader):
         raise ValueError(f"{leader_name} must be a Dask array or data frame, not {type(leader).__name__}.")
     columns = [_blocks(leader)]
     for name, other in others:
