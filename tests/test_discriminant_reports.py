@@ -97,3 +97,32 @@ def test_names_stay_text(Model):
         assert "<b>" not in page
         assert "厚さ" in text
         assert "\x1b" not in text
+
+
+def test_weights_that_count_as_too_few_rows_give_no_tests():
+    y = np.repeat([0, 1], [48, 12])
+    X = np.random.default_rng(0).normal(size=(60, 3)) + y[:, None]
+    summary = LDA().fit(X, y, np.ones(60) / 60).summary()
+    canonical = summary.canonical
+    assert np.isnan([*summary.univariate_f, *canonical.f, *canonical.df2, summary.wilks_p_value]).all()
+    assert summary.wilks_lambda == pytest.approx(LDA().fit(X, y).summary().wilks_lambda)
+    assert str(summary).count("Weights count rows") == 2
+    assert "singular" not in str(summary)
+    assert np.isnan(LDA().fit(X, y, np.ones(60) / 10).summary().box_m).all()
+
+
+def test_moments_and_directions_are_checked_by_name():
+    y = np.repeat([0, 1], [48, 12])
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 3)) + y[:, None], columns=list("abc"))
+    means, covariance = frame.groupby(y).mean(), frame.cov()
+    for wrong in (covariance.iloc[::-1, ::-1], covariance.iloc[::-1]):
+        with pytest.raises(ValueError, match="same names"):
+            LDA.from_moments(means, wrong)
+        with pytest.raises(ValueError, match="same names"):
+            QDA.from_moments(means.to_numpy(), [covariance, wrong])
+    model = LDA.from_moments(means, covariance)
+    assert_allclose(model.covariance_, covariance)
+    with pytest.raises(ValueError, match="same order"):
+        model.fisher_criterion(pd.Series({"c": 1, "b": 0, "a": 0}))
+    for index in (None, list("abc")):
+        assert model.fisher_criterion(pd.Series([0, 0, 1], index)) == model.fisher_criterion([0, 0, 1])

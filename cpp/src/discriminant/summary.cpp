@@ -23,7 +23,11 @@ struct Sizes {
   double features;
 };
 
-Test f_test(double f, double df1, double df2) { return {f, df1, df2, f_tail(f, df1, df2)}; }
+// Too few rows, or weights that count as too few, leave no degree of freedom and so no test.
+Test f_test(double f, double df1, double df2) {
+  if (df2 < 1) return {not_a_number, df1, not_a_number, not_a_number};
+  return {f, df1, df2, f_tail(f, df1, df2)};
+}
 
 // Rao's approximation, for the hypothesis that only the first `axis` axes separate the classes.
 Test wilks_test(double log_lambda, Sizes sizes, double axis) {
@@ -104,7 +108,7 @@ std::optional<Test> box_m(const DiscriminantFit& fit, Sizes sizes) {
     if (moments.weights[k] == 0) continue;
     const double own = moments.weights[k] - 1;
     const std::optional<Factor> factor = factorise_regular(moments.scatter({k, k + 1}, kept));
-    if (own <= 0 || !factor) return {};
+    if (own < p || !factor) return {};
     m -= own * (factor->log_determinant - p * std::log(own));
     reciprocals += 1 / own;
   }

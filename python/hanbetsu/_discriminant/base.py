@@ -11,8 +11,9 @@ from .. import _core
 from .._base import Classifier
 from .._core import discriminant as native
 from .._errors import warn
-from .._input import encode_labels, read_table, read_training
+from .._input import check_feature_names, encode_labels, read_table, read_training
 from .._input.arrays import to_array, to_readable
+from .._input.tables import row_names
 from .._rule import read_costs, read_priors, read_rule
 from .part import Part
 
@@ -34,6 +35,20 @@ def real_parameter(value: Any, name: str) -> float:
 
 def real_array(values: Data, name: str) -> Reals:
     return np.asarray(to_readable(to_array(values, name), name), np.float64)
+
+
+def _check_covariance_names(covariances: Data, names: list[Any] | None) -> None:
+    """Refuse frames whose columns or rows are not named as the means' columns are, or else as each other."""
+    for covariance in covariances:
+        for found in (read_table(covariance, "covariance")[1], row_names(covariance)):
+            names = names or found
+            try:
+                check_feature_names(found, names)
+            except ValueError:
+                raise ValueError(
+                    f"covariance has the names {_listed(found or [])}, but needs {_listed(names or [])}. "
+                    "Give means and both axes of each covariance the same names in the same order."
+                ) from None
 
 
 def _listed(names: list[Any]) -> str:
@@ -158,6 +173,7 @@ class Discriminant(Classifier):
         ----------
         means : array or data frame of shape (n_classes, n_features)
         covariance : array of shape (n_features, n_features); for QDA, one per class
+            A data frame must name the columns of ``means``, in their order.
         priors : sequence, dict by label, or "equal", optional
             Equal by default. A sequence follows the rows of ``means``.
         classes : labels of shape (n_classes,), optional
@@ -169,6 +185,7 @@ class Discriminant(Classifier):
         shape = (count, features, features) if cls._quadratic else (features, features)
         if spreads.shape != shape:
             raise ValueError(f"covariance has shape {spreads.shape}, but these means need shape {shape}.")
+        _check_covariance_names(covariance if cls._quadratic else [covariance], names)
         labels, codes = encode_labels(np.arange(count) if classes is None else classes, "classes")
         if not len(labels) == len(codes) == count:
             raise ValueError(f"classes must hold {count} different labels, one for each row of means.")

@@ -5,6 +5,8 @@ from __future__ import annotations
 from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
+from .._input import check_feature_names
+from .._input.tables import row_names
 from .._transformer import Transformer
 from .base import Discriminant, real_array
 
@@ -84,7 +86,7 @@ class LinearDiscriminantAnalysis(Discriminant, Transformer):
 
     @property
     def _n_features_out(self) -> int:
-        return len(self.eigenvalues_[: self.n_components])
+        return len(self._view.canonical_axes()[1][: self.n_components])
 
     def transform(self, X: Data) -> Any:
         """Return the canonical variates, ``(X - xbar_) @ scalings_``, of unit within-class variance."""
@@ -128,6 +130,7 @@ class LinearDiscriminantAnalysis(Discriminant, Transformer):
 
     def fisher_criterion(self, a: Data) -> float:
         """Return between-class over within-class variance along the direction ``a``."""
+        check_feature_names(row_names(a), self._feature_names)
         return self._view.fisher_criterion(real_array(a, "a"))
 
     def expected_error(self) -> float:

@@ -17,6 +17,7 @@ _PRINTED_FEATURES = 60
 _PRINTED_AXES = 4
 # Box's test rejects at the slightest excuse, so custom sets its level this low.
 _BOX_LEVEL = 0.001
+_WEIGHTS_COUNT_ROWS = "Weights count rows: scale any to sum to the size of the sample."
 
 
 class BoxM(NamedTuple):
@@ -50,7 +51,7 @@ class Summary(Report):
     """Tests and canonical statistics of the training data, whatever the model's priors and regularisation.
 
     If the pooled covariance is singular, the axes are those after automatic shrinkage, and the multivariate
-    tests are NaN.
+    tests are NaN. Weights count rows, so a test is also NaN if they sum to too few.
 
     Attributes
     ----------
@@ -99,6 +100,8 @@ class Summary(Report):
     def _wilks(self) -> Section:
         if math.isnan(self.wilks_lambda):
             return Section("Equal means: no test, as the pooled covariance is singular.")
+        if math.isnan(self.wilks_p_value):
+            return Section(f"Equal means: no test, as there are too few rows. {_WEIGHTS_COUNT_ROWS}")
         return Section(
             f"Equal means: Wilks' lambda {_number(self.wilks_lambda)}, p = {_number(self.wilks_p_value)}"
         )
@@ -106,6 +109,12 @@ class Summary(Report):
     def _box(self) -> Section:
         chi2, df, p_value = self.box_m
         if math.isnan(p_value):
+            model, rows = self._model, self._model._view.class_weights()
+            if rows[rows > 0].min() < model.n_features_in_ - len(model.dropped_features_) + 1:
+                return Section(
+                    "Equal covariances: no Box's M, as a class has too few rows for its features. "
+                    + _WEIGHTS_COUNT_ROWS
+                )
             return Section(
                 "Equal covariances: no Box's M, as a class's covariance is singular or too large to keep."
             )

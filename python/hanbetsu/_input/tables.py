@@ -106,6 +106,14 @@ def read_table(X: Data, name: str = "X") -> tuple[Table, list[Any] | None]:
     return _read_columns(columns, names, len(X), name), names
 
 
+def row_names(values: Data) -> list[Any] | None:
+    """The index of a pandas series or frame, unless it only counts the rows."""
+    if not is_a(values, "pandas.Series", "pandas.DataFrame"):
+        return None
+    names: list[Any] = values.index.tolist()
+    return None if names == list(range(len(names))) else names
+
+
 def _listed(heading: str, names: set[str]) -> str:
     shown = sorted(names)[:_NAMES_SHOWN] + ["..."] * (len(names) > _NAMES_SHOWN)
     return f"Feature names {heading}:\n" + "".join(f"- {name}\n" for name in shown) if names else ""
