@@ -2,14 +2,16 @@
 
 import copy
 import datetime
+import enum
 import json
 import pickle
+import warnings
 
 import numpy as np
 import pandas as pd
 import pytest
 from estimators import blobs, each_model
-from hanbetsu import SVC, SVCCV, load
+from hanbetsu import SVC, SVCCV, load, metrics
 from hanbetsu import LinearDiscriminantAnalysis as LDA
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -207,9 +209,91 @@ def test_with_rule_keeps_what_it_is_not_given():
         ({"priors": []}, "shape"),
         ({"costs": {0: 2}}, "pair"),
         ({"costs": np.ones(9)}, "shape"),
+        ({"min_probability": "0.3"}, "single number"),
+        ({"min_score": np.array([0.3])}, "single number"),
         ({"min_score": 0.0}, "two classes"),
     ],
 )
 def test_a_bad_rule_is_refused(rule, message):
     with pytest.raises(ValueError, match=message):
         LDA().fit(*blobs()).with_rule(**rule)
+
+
+Verdict = enum.Enum("Verdict", {"GOOD": "good", "SCRAP": "scrap"}, type=str)
+
+
+@pytest.mark.parametrize("container", [list, tuple])
+@pytest.mark.parametrize("pair", [list(Verdict), ["a", "a\0"]])
+def test_text_that_numpy_would_alter_keeps_its_labels(container, pair):
+    X, y = blobs(classes=2)
+    labels = container(pair[code] for code in y)
+    model = LDA().fit(X, labels)
+    expected = [pair[code] for code in LDA().fit(X, y).predict(X)]
+    assert model.predict(X).tolist() == load(model.to_bytes()).predict(X).tolist() == expected
+    assert load(model.to_bytes())._model.class_labels == pair
+    report = metrics.confusion_report(labels, expected, pos_label=pair[1])
+    assert (report.labels, report.accuracy) == (pair, model.score(X, y=labels))
+    assert metrics.roc_auc_score(labels, y, pos_label=pair[1]) == 1
+
+
+@pytest.mark.filterwarnings("ignore::PendingDeprecationWarning")
+@pytest.mark.parametrize("form", [lambda costs: pd.DataFrame(costs).iloc[::-1], np.matrix, np.ma.array])
+def test_a_loaded_model_refits_with_the_same_rule(form):
+    X, y = blobs(classes=2)
+    model = LDA().fit(X, y).with_rule(costs=form([[0, 1], [9, 0]]), priors=pd.Series({1: 0.2, 0: 0.8}))
+    rule = load(model.to_bytes()).partial_fit(X, y)._model.rule
+    assert (rule.priors, rule.costs) == ([0.8, 0.2], [0, 1, 9, 0])
+
+
+def test_a_grid_in_a_series_loads_as_a_sequence():
+    model = SVCCV(Cs=pd.Series([1.0, 10.0]), gammas=pd.Index([0.1]), cv=3).fit(*blobs())
+    assert_array_equal(load(model.to_bytes()).fit(*blobs()).cv_scores_, model.cv_scores_)
+
+
+def test_parameters_for_the_next_fit_need_not_suit_the_saved_one():
+    X, y = blobs()
+    model = LDA().fit(X, y).set_params(n_components=7)
+    for copy_of in COPIES.values():
+        assert copy_of(model).n_components == 7
+        assert_array_equal(copy_of(model).transform(X), model.transform(X))
+
+
+@pytest.mark.parametrize("unit", ["ns", "s"])
+@pytest.mark.parametrize("key", [np.datetime64, pd.Timestamp])
+def test_times_name_their_classes_in_a_rule(unit, key):
+    X, y = blobs(classes=2)
+    days = np.array(["2020-01-01", "2021-01-01"], f"M8[{unit}]")
+    first, second = map(key, days)
+    model = LDA(priors={second: 0.2, first: 0.8}, costs={(second, first): 9}).fit(X, days[y])
+    for rule in (model._model.rule, load(model.to_bytes()).fit(X, days[y])._model.rule):
+        assert (rule.priors, rule.costs) == ([0.8, 0.2], [0, 1, 9, 0])
+
+
+@each_model
+def test_a_refit_warns_of_the_threshold_that_it_drops(make):
+    X, y = blobs(classes=2)
+    model = make().fit(X, y).with_rule(min_probability=0.05)
+    assert repr(model) == f"{make()!r}.with_rule(min_probability=0.05)"
+    with pytest.warns(UserWarning, match=r"drops the rule set by with_rule\(min_probability=0.05\)"):
+        model.fit(X, y)
+    assert repr(model) == repr(make())
+
+
+def test_a_refit_warns_only_of_what_no_parameter_holds():
+    X, y = blobs(classes=2)
+    with pytest.warns(UserWarning, match=r"priors=\[0.5, 0.5\]"):
+        SVC(probability=True).fit(X, y).with_rule(priors="equal").fit(X, y)
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        LDA().fit(X, y).with_rule(priors="equal", costs={(1, 0): 3}).fit(X, y)
+        LDA().fit(X, y).with_rule(min_score=1).partial_fit(X, y)
+        SVC(probability=True).fit(X, y).with_rule(costs={(1, 0): 3}).fit(X, y)
+
+
+@each_model
+def test_computed_arrays_are_read_only(make):
+    model = make().fit(*blobs())
+    values = [getattr(model, name, None) for name in dir(type(model)) if name[0] != "_" == name[-1]]
+    arrays = [value for value in values if isinstance(value, np.ndarray)]
+    assert len(arrays) > 3
+    assert not any(array.flags.writeable for array in arrays)

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import functools
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
 from . import _core
-from ._errors import NotFittedError, shared
+from ._errors import NotFittedError, shared, warn
 from ._estimator import Estimator
 from ._input import check_feature_names, class_numbers, encode_labels, read_table, read_weights
-from ._rule import read_costs, read_priors
+from ._rule import read_costs, read_priors, read_threshold
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -45,6 +46,24 @@ class IfProbabilities:
         return self._method.__get__(estimator, owner)  # type: ignore[no-any-return]
 
 
+def _read_only(compute: Callable[[Any], Any]) -> property:
+    """An attribute that is computed at each use. Writing into it would change nothing, so that raises."""
+
+    @functools.wraps(compute)
+    def get(estimator: Any) -> Any:
+        value = compute(estimator)
+        if isinstance(value, np.ndarray):
+            value = value.view()
+            value.flags.writeable = False
+        return value
+
+    return property(get)
+
+
+def _as_call(settings: dict[str, Any]) -> str:
+    return f"with_rule({', '.join(f'{name}={value!r}' for name, value in settings.items())})"
+
+
 class Classifier(Estimator):
     """A subclass's ``fit`` starts with ``read_training``, calls the core, and ends with ``_adopt``."""
 
@@ -56,10 +75,37 @@ class Classifier(Estimator):
     classes_: Array
     n_features_in_: int
 
+    def __init_subclass__(cls, **options: Any) -> None:
+        """Make the fitted arrays of this package's estimators read-only."""
+        super().__init_subclass__(**options)
+        for name, member in list(vars(cls).items()) if cls.__module__.startswith("hanbetsu.") else ():
+            if name.endswith("_") and isinstance(member, property) and member.fget:
+                setattr(cls, name, _read_only(member.fget))
+
+    def _rule_beyond_parameters(self, model: _core.Model) -> dict[str, Any]:
+        """What ``with_rule`` has set in ``model`` that no constructor parameter holds."""
+        rule = model.rule
+        settings = {
+            "priors": None if hasattr(self, "priors") else rule.priors or None,
+            "min_probability": rule.min_probability,
+            "min_score": rule.min_score,
+        }
+        return {name: value for name, value in settings.items() if value is not None}
+
+    def __repr__(self) -> str:
+        settings = self.__sklearn_is_fitted__() and self._rule_beyond_parameters(self._model)
+        return super().__repr__() + (f".{_as_call(settings)}" if settings else "")
+
     def _adopt(
         self, model: _core.Model, classes: Array, feature_names: list[Any] | None, **attributes: Any
     ) -> Self:
         """Take on a finished fit in one step, so that a fit that fails or is interrupted changes nothing."""
+        settings = "_model" in vars(self) and self._rule_beyond_parameters(self._model)
+        if settings and not self._rule_beyond_parameters(model):
+            warn(
+                f"This fit drops the rule set by {_as_call(settings)}. Call with_rule again on the result, "
+                "or fit a new estimator to start without it."
+            )
         fitted = {"classes_": classes, "n_features_in_": model.n_features, **attributes}
         vars(self).update(fitted, _model=model, _feature_names=feature_names)
         return self
@@ -142,6 +188,10 @@ class Classifier(Estimator):
         The present priors stay unless ``priors`` is given. The present costs or threshold stay unless one of
         the other three is given; give at most one.
 
+        ``fit`` and scikit-learn's ``clone`` keep only constructor parameters: ``costs``, and the ``priors``
+        of LDA and QDA. A threshold, or an SVM's priors, is dropped: by ``fit`` with a warning, and by
+        ``clone`` with the rest of the fit. Saving, pickling, ``partial_fit`` and ``merge`` keep the rule.
+
         Parameters
         ----------
         priors : sequence, dict by label, or "equal", optional
@@ -158,7 +208,10 @@ class Classifier(Estimator):
             rule = _core.DecisionRule(new_priors, old.costs, old.min_probability, old.min_score)
         else:
             rule = _core.DecisionRule(
-                new_priors, read_costs(costs, self.classes_), min_probability, min_score
+                new_priors,
+                read_costs(costs, self.classes_),
+                read_threshold(min_probability, "min_probability"),
+                read_threshold(min_score, "min_score"),
             )
             changed["costs"] = costs
         twin = self._copy()

@@ -7,6 +7,7 @@ with one of the few tags below, so loading builds plain data and never runs code
 from __future__ import annotations
 
 import json
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -15,6 +16,8 @@ import hanbetsu
 
 from . import _core
 from ._base import Classifier
+from ._input.labels import plain_labels
+from ._rule import by_label, read_costs, read_priors
 
 if TYPE_CHECKING:
     from ._types import Array
@@ -44,8 +47,8 @@ def _encode(value: Any) -> Any:
         return {"bytes": value.hex()}
     if isinstance(value, (list, tuple, range)):
         return {"tuple" if isinstance(value, tuple) else "list": [_encode(item) for item in value]}
-    if isinstance(value, np.ndarray):
-        return _encode_array(value)
+    if hasattr(value, "__array__") and not isinstance(value, np.generic):
+        return _encode_array(np.asarray(value))
     if hasattr(value, "items"):
         return {"dict": [[_encode(key), _encode(item)] for key, item in value.items()]}
     raise _NotDataError(repr(value))
@@ -74,12 +77,24 @@ def _decode(value: Any) -> Any:
     return {"list": list, "tuple": tuple}[tag](map(_decode, contents))
 
 
+def _encode_parameter(name: str, value: Any, classes: Array) -> Any:
+    """A series or frame keeps its labels only where they count. Times as keys give way to class order."""
+    if name not in ("priors", "costs", "class_weight") or not hasattr(value, "items"):
+        return _encode(value)
+    if classes.dtype.kind in "mM" and name != "class_weight":
+        with suppress(ValueError):
+            if name == "priors":
+                return _encode(read_priors(value, classes))
+            return _encode(np.reshape(read_costs(value, classes), classes.shape * 2))
+    return _encode(by_label(value))
+
+
 def _data_parameters(estimator: Classifier, known: dict[str, Any]) -> dict[str, Any]:
     """A splitter or a random generator is left out: scoring does not need it."""
     kept = {}
     for name in known:
         try:
-            kept[name] = _encode(getattr(estimator, name))
+            kept[name] = _encode_parameter(name, getattr(estimator, name), estimator.classes_)
         except _NotDataError:
             if name == "kernel":
                 raise
@@ -102,7 +117,9 @@ def described_model(estimator: Classifier) -> _core.Model:
         }
     except _NotDataError as error:
         raise _NotDataError(f"A model file holds data only, so it cannot keep {error}. Use pickle.") from None
-    return model.with_schema(estimator.classes_.tolist(), estimator._feature_names, json.dumps(description))
+    return model.with_schema(
+        plain_labels(estimator.classes_), estimator._feature_names, json.dumps(description)
+    )
 
 
 def _is_ours(cls: type) -> bool:
@@ -136,8 +153,9 @@ def _restore(model: _core.Model, description: dict[str, Any]) -> Classifier:
         raise ValueError("it has not one label per class")
     names = [name if description["names_are_strings"] else _NameAsText(name) for name in model.feature_names]
     attributes = {name: _decode(description["attributes"][name]) for name in cls._saved_attributes}
-    estimator = cls(**{name: _decode(value) for name, value in description["parameters"].items()})
-    return estimator._adopt(model, classes, names or None, **attributes)
+    parameters = {name: _decode(value) for name, value in description["parameters"].items()}
+    # They are for the next fit, and need not suit this one.
+    return cls()._adopt(model, classes, names or None, **attributes).set_params(**parameters)
 
 
 def estimator_of(model: _core.Model) -> Classifier:

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from .._types import Array, Codes, Data
 
 _NUMBERS = (int, float, np.number, np.bool_)
+#: NumPy would store str() of any other subclass, which for an enumeration is not its value.
+_PLAIN_TEXTS = frozenset([str, bytes, np.str_, np.bytes_])
 
 
 def _object_array(items: Data) -> Array:
@@ -94,7 +96,11 @@ def _encode_arrow(labels: Any, name: str) -> tuple[Array, Codes]:
 
 def _encode_list(labels: list[Any], name: str) -> tuple[Array, Codes]:
     classes, codes = _encode_objects(labels, name)
-    return (np.array(classes.tolist()) if isinstance(classes[0], (str, bytes)) else classes), codes
+    distinct = classes.tolist()
+    if not _PLAIN_TEXTS.issuperset(map(type, distinct)):
+        return classes, codes
+    packed = np.array(distinct)  # NumPy drops trailing NULs.
+    return (packed if packed.tolist() == distinct else classes), codes
 
 
 def _label_array(labels: Data, name: str) -> Array:
@@ -139,6 +145,11 @@ def read_labels(labels: Data, name: str) -> tuple[Array, Array | None]:
         return labels, None
     classes, codes = encode_labels(labels, name)
     return (classes[codes], None) if classes.dtype.kind in "biuf" else (codes, classes)
+
+
+def plain_labels(classes: Array) -> list[Any]:
+    """The labels as a file holds them: a member of an enumeration of strings is its value."""
+    return [str.__str__(label) if isinstance(label, str) else label for label in classes.tolist()]
 
 
 def class_numbers(labels: Array, classes: Array) -> list[int]:

@@ -13,6 +13,7 @@ except ImportError as error:
     raise ImportError("to_onnx needs the package onnx: pip install onnx") from error
 
 from .. import _core
+from .._input.labels import plain_labels
 from . import discriminant, svm
 from .graph import Graph, Scores, Tensor
 
@@ -47,7 +48,7 @@ def _chosen_class(model: _core.Model, scores: Scores, probabilities: Tensor | No
 
 def _labels(classes: Array) -> Array:
     """The classes in a type that ONNX has, and then a label that no class has, for faulty rows."""
-    values = classes.tolist()
+    values = plain_labels(classes)
     if classes.dtype.kind == "f":
         return np.array([*values, np.nan])
     if classes.dtype.kind in "biuO" and all(isinstance(v, int) and -(2**63) <= v < 2**63 for v in values):
