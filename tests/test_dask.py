@@ -267,3 +267,15 @@ def test_a_worker_lost_mid_run_changes_nothing(on_cluster, tmp_path, job):
     on_cluster.wait_for_workers(2)
     assert run(blocks.map_blocks(lose_worker_once, meta=X[:0])) == run(blocks)
     assert marker.exists()
+
+
+def test_a_fit_warns_of_the_threshold_that_it_drops():
+    X, y = blobs(classes=2)
+    with dask.config.set(scheduler="synchronous"), pytest.warns(UserWarning, match="drops the rule"):
+        hanbetsu.dask.fit(LDA().fit(X, y).with_rule(min_score=1), da.from_array(X, (30, 3)), y)
+
+
+def test_a_label_without_weight_needs_no_pos_label():
+    y, scores, weights = (da.from_array(np.array(v), 2) for v in ([0, 1, 2], [0.1, 0.5, 0.9], [1, 1, 0]))
+    with dask.config.set(scheduler="synchronous"):
+        assert hanbetsu.dask.roc_auc_score(y, scores, sample_weight=weights) == 1

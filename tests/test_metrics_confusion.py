@@ -185,3 +185,17 @@ def test_large_integer_labels_stay_apart():
 def test_bad_input_is_refused(truth, predicted, options, cause):
     with pytest.raises(ValueError, match=cause):
         confusion_matrix(truth, predicted, **options)
+
+
+def test_labels_name_the_classes_that_a_batch_lacks():
+    clean = ["good"] * 5
+    with pytest.raises(ValueError, match="labels="):
+        confusion_report(clean, clean, pos_label="scrap")
+    report = confusion_report(clean, clean, pos_label="scrap", labels=["scrap", "good"])
+    assert_array_equal(report.matrix, [[0, 0], [0, 5]])
+    assert report.specificity == 1
+    assert np.isnan(report.sensitivity)
+    assert "undefined" in str(report)
+    assert_array_equal(confusion_report(TRUTH, PREDICTED, labels=[1, 0]).matrix, [[40, 10], [30, 920]])
+    with pytest.raises(ValueError, match="'odd', which labels lacks"):
+        confusion_report(clean, ["odd", *clean[1:]], pos_label="scrap", labels=["good", "scrap"])

@@ -339,3 +339,9 @@ def test_arrays_may_change_during_a_call():
     finally:
         done.set()
         thread.join()
+
+
+@weighted_metric
+def test_a_label_without_weight_needs_no_pos_label(metric):
+    found = metric([*Y, 2], [*SCORES, 0.45], sample_weight=[1] * 10 + [0])
+    assert_allclose(flat(found), flat(metric(Y, SCORES)))

@@ -157,3 +157,11 @@ def test_bad_input_is_refused_before_a_figure_opens(draw, cause):
     with pytest.raises(ValueError, match=cause):
         draw(LinearDiscriminantAnalysis().fit(IRIS, SPECIES))
     assert pyplot.get_fignums() == figures
+
+
+def test_an_infinite_baseline_is_drawn_and_labelled(ax):
+    plot.explanation(LinearDiscriminantAnalysis(priors=[0, 1]).fit(MOONS, SIDES), MOONS, ax=ax)
+    ax.figure.canvas.draw()
+    widths = [abs(bar.get_width()) for bar in ax.patches]
+    assert max(widths[:-1]) < widths[-1] < ax.get_xlim()[1]
+    assert ax.texts[-1].get_text() == "+inf"

@@ -19,7 +19,7 @@ from dask.delayed import delayed
 
 from .. import _core
 from .._input import encode_labels, read_numbers, read_weights
-from ..metrics._scored import positive_label, warn_if_undefined
+from ..metrics._scored import positive_label, warn_if_undefined, weighty_labels
 from ._blocks import map_blocks
 
 if TYPE_CHECKING:
@@ -50,10 +50,11 @@ def _read(y_score: Data, y_true: Data, sample_weight: Data) -> _Block:
     return _Block(classes.tolist(), codes.astype(np.min_scalar_type(len(classes))), scores, weights)
 
 
-def _survey(block: _Block) -> tuple[list[Any], Array, int]:
+def _survey(block: _Block, pos_label: Any) -> tuple[list[Any], Array, int]:
     size = len(block.scores)
     rows = np.random.default_rng(0).choice(size, min(size, _SAMPLES_PER_BLOCK), replace=False)
-    return block.labels, block.scores[rows], size
+    labels = weighty_labels(block.labels, block.codes, block.weights) if pos_label is None else block.labels
+    return labels, block.scores[rows], size
 
 
 def _plan(surveys: list[tuple[list[Any], Array, int]], pos_label: Any, n_ranges: int) -> tuple[Any, Array]:
@@ -133,7 +134,7 @@ def roc_auc_score(y_true: Data, y_score: Data, *, pos_label: Any = None, sample_
     blocks = map_blocks(_read, y_score=y_score, y_true=y_true, sample_weight=sample_weight)
     # More ranges make each smaller, but the exchange has a task for each block and range.
     n_ranges = min(len(blocks), math.ceil(3 * math.sqrt(len(blocks))))
-    plan = delayed(_plan)([delayed(_survey)(block) for block in blocks], pos_label, n_ranges)
+    plan = delayed(_plan)([delayed(_survey)(block, pos_label) for block in blocks], pos_label, n_ranges)
     cuts = [delayed(_cut)(block, plan, n_ranges) for block in blocks]
     shares = [delayed(_share_won)([cut[1 + number] for cut in cuts]) for number in range(n_ranges)]
     auc = _combine(*compute(delayed(sum)([cut[0] for cut in cuts]), shares))

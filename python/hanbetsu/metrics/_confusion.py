@@ -117,8 +117,23 @@ def confusion_matrix(
     return _as_counts(matrix, sample_weight) if normalize is None else normalized(matrix, normalize)
 
 
+def _among(matrix: Array, found: list[Any], labels: list[Any]) -> Array:
+    """The matrix of the classes ``found``, laid out for ``labels``. No row is left out."""
+    places = {label: place for place, label in enumerate(labels)}
+    weighty = _weighty(matrix)
+    if unnamed := [found[k] for k in weighty if found[k] not in places]:
+        raise ValueError(f"y_true or y_pred holds {listed(unnamed)}, which labels lacks. Name every class.")
+    wider, moved = np.zeros((len(labels), len(labels)), matrix.dtype), [places[found[k]] for k in weighty]
+    wider[np.ix_(moved, moved)] = matrix[np.ix_(weighty, weighty)]
+    return wider
+
+
+def _weighty(matrix: Array) -> Array:
+    return np.flatnonzero(matrix.any(axis=0) | matrix.any(axis=1))
+
+
 def confusion_report(
-    y_true: Data, y_pred: Data, *, pos_label: Any = None, sample_weight: Data = None
+    y_true: Data, y_pred: Data, *, pos_label: Any = None, labels: Data = None, sample_weight: Data = None
 ) -> ConfusionReport:
     """The confusion matrix with every usual rate, ready to print.
 
@@ -129,6 +144,8 @@ def confusion_report(
     pos_label : label, optional
         The positive class. Two classes need it unless they are booleans, {0, 1} or {-1, 1}. With more
         classes, it picks the one whose rates are given against the rest.
+    labels : array, optional
+        Every class, in order, for a batch that may lack some. By default all that occur, sorted.
     sample_weight : array of shape (n,), optional
         Weight k equals k copies of the row, for the intervals too.
 
@@ -136,14 +153,19 @@ def confusion_report(
     -------
     ConfusionReport
     """
-    matrix, labels = count_classes(y_true, y_pred, None, sample_weight)
-    if sample_weight is not None and len(labels) > 2 and matrix.any():
-        weighty = np.flatnonzero(matrix.any(axis=0) | matrix.any(axis=1))
-        matrix, labels = matrix[np.ix_(weighty, weighty)], [labels[k] for k in weighty]
-    if len(labels) <= 2 or pos_label is not None:
-        pos_label = positive_label(labels, pos_label)
-    if len(labels) == 1 and labels[0] in (-1, 0, 1):
-        other = pos_label if pos_label != labels[0] else int(pos_label != 1)
-        matrix = np.pad(matrix, (1, 0) if other < labels[0] else (0, 1))
-        labels = sorted([*labels, other])
-    return ConfusionReport(_as_counts(matrix, sample_weight), labels, pos_label)
+    matrix, names = count_classes(y_true, y_pred, None, sample_weight)
+    if labels is not None:
+        found, names = names, read_label_list(labels).tolist()
+        matrix = _among(matrix, found, names)
+    elif sample_weight is not None and len(names) > 2 and matrix.any():
+        weighty = _weighty(matrix)
+        matrix, names = matrix[np.ix_(weighty, weighty)], [names[k] for k in weighty]
+    if len(names) <= 2 or pos_label is not None:
+        pos_label = positive_label(
+            names, pos_label, " If this batch lacks it, name every class with labels=."
+        )
+    if len(names) == 1 and names[0] in (-1, 0, 1):
+        other = pos_label if pos_label != names[0] else int(pos_label != 1)
+        matrix = np.pad(matrix, (1, 0) if other < names[0] else (0, 1))
+        names = sorted([*names, other])
+    return ConfusionReport(_as_counts(matrix, sample_weight), names, pos_label)

@@ -15,7 +15,7 @@ from .._input.arrays import to_array, to_readable, to_vector
 if TYPE_CHECKING:
     from collections.abc import Callable, Collection
 
-    from .._types import Array, Data
+    from .._types import Array, Data, Reals
 
 _Result = TypeVar("_Result")
 _LABELS_SHOWN = 6
@@ -43,7 +43,14 @@ def listed(labels: list[Any]) -> str:
     return ", ".join([*map(repr, labels[:_LABELS_SHOWN]), *["..."] * (len(labels) > _LABELS_SHOWN)])
 
 
-def positive_label(labels: list[Any], pos_label: Any) -> Any:
+def weighty_labels(labels: list[Any], codes: Array, weights: Reals | None) -> list[Any]:
+    """The labels that some row of weight other than 0 has."""
+    if weights is None:
+        return labels
+    return [labels[code] for code in np.flatnonzero(np.bincount(codes, weights != 0))]
+
+
+def positive_label(labels: list[Any], pos_label: Any, remedy: str = "") -> Any:
     """The positive class for these distinct labels. Only among 0, 1 and -1 may it be absent or unnamed."""
     wanted = 1 if pos_label is None else pos_label
     if isinstance(wanted, np.generic):
@@ -56,7 +63,7 @@ def positive_label(labels: list[Any], pos_label: Any) -> Any:
             "Name it with pos_label."
         )
     if wanted not in labels:
-        raise ValueError(f"pos_label={wanted!r} is not among the labels, which are {listed(labels)}.")
+        raise ValueError(f"pos_label={wanted!r} is not among the labels, which are {listed(labels)}.{remedy}")
     return wanted
 
 
@@ -77,11 +84,13 @@ def read_scores(values: Data, name: str = "y_score") -> tuple[Array, Array | Non
     return scores, None
 
 
-def _is_positive(labels: Array, classes: Array | None, pos_label: Any) -> Array:
+def _is_positive(labels: Array, classes: Array | None, pos_label: Any, weights: Reals | None = None) -> Array:
     if classes is None:
         classes, labels = encode_labels(labels, "y_true")
     names = classes.tolist()
-    positive = positive_label(names, pos_label)
+    positive = positive_label(
+        weighty_labels(names, labels, weights) if pos_label is None else names, pos_label
+    )
     flags: Array = labels == (names.index(positive) if positive in names else -1)
     return flags
 
@@ -105,5 +114,5 @@ def evaluate(
     if classes is None and (pos_label is None or pos_label == 1):
         with suppress(_core.metrics.UnknownPositiveClass):
             return metric(labels, scores, weights, None, *options)
-    labels = _is_positive(labels, classes, pos_label)
+    labels = _is_positive(labels, classes, pos_label, weights)
     return metric(labels, scores, weights, None, *options)

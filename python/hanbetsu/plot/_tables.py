@@ -151,10 +151,14 @@ def explanation(source: Any, X: Data = None, *, row: int = 0, most: int = 10, ax
         ax, f"\N{LEFTWARDS ARROW} for {rival}      log-odds      for {favoured} \N{RIGHTWARDS ARROW}", ""
     )
     colours = ["C1" if value > 0 else "C0" for value in values[:-1]] + ["0.6"]
-    ax.bar_label(ax.barh(range(len(values)), values, color=colours), fmt="%+.2f", padding=3, fontsize="small")
+    # A prior of 0 makes the baseline infinite. Its bar is drawn a little longer than any other.
+    longest = max((abs(value) for value in values if np.isfinite(value)), default=0) or 1
+    lengths = np.nan_to_num(values, posinf=1.2 * longest, neginf=-1.2 * longest)
+    bars = ax.barh(range(len(values)), lengths, color=colours)
+    ax.bar_label(bars, [f"{value:+.2f}" for value in values], padding=3, fontsize="small")
     name_ticks(ax.yaxis, (textwrap.fill(name, _TERM_WIDTH) for name in names))
     ax.axvline(0, **GUIDE)
-    reach = 1.4 * max(map(abs, values)) or 1
+    reach = 1.4 * abs(lengths).max() or 1
     ax.set(xlim=(-reach, reach), ylim=(len(values) - 0.4, -0.6))
     log_odds = explained.log_odds[row]
     winner, loser = (favoured, rival) if log_odds >= 0 else (rival, favoured)
