@@ -8,6 +8,7 @@ from discriminant_data import LDA, QDA, both_models, overlapping, singular_is_ex
 from hanbetsu import SVC, leave_pair_out_auc, out_of_fold
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.model_selection import KFold, LeaveOneOut, ShuffleSplit, StratifiedKFold, cross_val_predict
+from sklearn.pipeline import make_pipeline
 
 pytestmark = singular_is_expected
 
@@ -177,3 +178,21 @@ def test_leave_pair_out_of_a_support_vector_machine():
     assert leave_pair_out_auc(SVC(), X, y) == pytest.approx(np.mean(wins))
     with pytest.raises(ValueError, match="no rows of class 1"):
         leave_pair_out_auc(SVC(), X, np.arange(14) // 13)
+
+
+@pytest.mark.parametrize("function", [out_of_fold, leave_pair_out_auc])
+def test_a_pipeline_is_sent_to_scikit_learn(function):
+    with pytest.raises(TypeError, match="cross_val_predict"):
+        function(make_pipeline(LDA()), np.eye(4), [0, 0, 1, 1])
+
+
+def test_scores_that_differ_by_rounding_alone_are_tied():
+    y = np.arange(14) % 2
+    X = np.array([0, 1, 1, 0, 0, 1, 1, 2, 2, 1, 0, 0, 1, 2.0])[:, None]
+    # A refit's slope has the sign of the difference of its class sums, which whole numbers give exactly.
+    credits = []
+    for i, j in itertools.product(range(0, 14, 2), range(1, 14, 2)):
+        slope = (X[1::2].sum() - X[j, 0]) - (X[::2].sum() - X[i, 0])
+        credits.append((1 + np.sign(slope * (X[j, 0] - X[i, 0]))) / 2)
+    for model in (LDA(), LDA(shrinkage=0.2)):
+        assert leave_pair_out_auc(model, X * 0.1 + 0.3, y) == pytest.approx(np.mean(credits))

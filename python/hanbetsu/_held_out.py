@@ -31,7 +31,10 @@ class OutOfFold(NamedTuple):
 
 def _training(model: Classifier, X: Data, y: Data, sample_weight: Data) -> Training:
     if not isinstance(model, Classifier):
-        raise TypeError(f"model is {model!r}. Pass one of hanbetsu's estimators, fitted or not.")
+        raise TypeError(
+            f"model is {model!r}. Pass one of hanbetsu's estimators, fitted or not. "
+            "For a pipeline or any other estimator, use sklearn.model_selection.cross_val_predict."
+        )
     return read_training(X, y, sample_weight)
 
 
@@ -143,7 +146,8 @@ def leave_pair_out_auc(model: Classifier, X: Data, y: Data, *, sample_weight: Da
     """Estimate the AUC from every pair of rows of different classes, each scored by a fit without both.
 
     Leave-one-out scores come from different fits, each tilted against its row, so their pooled AUC is too
-    low on small data. Here the two scores of a pair come from the same fit. Ties count one half.
+    low on small data. Here the two scores of a pair come from the same fit. Ties count one half;
+    for LDA and QDA, so do scores that differ by rounding alone.
 
     Parameters
     ----------
