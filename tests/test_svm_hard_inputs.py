@@ -90,6 +90,22 @@ def test_a_constant_column_changes_nothing():
     assert_allclose(SVC(gamma=0.5).fit(padded, y).decision_function(padded), expected, atol=1e-2)
 
 
+@pytest.mark.parametrize("kernel", ["rbf", "linear"])
+def test_with_every_multiplier_bounded_the_intercept_is_central(kernel):
+    for seed in range(100):
+        rng = np.random.default_rng(seed)
+        y = np.repeat([0, 1], [rng.integers(30, 100), rng.integers(4, 20)])
+        X = rng.normal(size=(len(y), 2)) + y[:, None]
+        scores = SVC(C=1e-3, kernel=kernel, class_weight="balanced").fit(X, y).decision_function(X)
+        assert scores[y == 1].max() == pytest.approx(-scores[y == 0].min(), abs=1e-6)
+
+
+def test_a_kernel_function_never_sees_infinity():
+    model = SVC(kernel=lambda A, B: np.exp(-((A[:, None] - B) ** 2).sum(axis=2))).fit(*blobs())
+    with pytest.raises(ValueError, match="row 0, column 1"):
+        model.predict([[0, np.inf, 0]])
+
+
 def test_twenty_classes():
     X, y = blobs(5, 20, 20, 20.0)
     assert_array_equal(SVC().fit(X, y).predict(X), y)

@@ -29,6 +29,31 @@ def test_class_weights_do_not_bias_the_probabilities():
     assert model.predict_proba(X[keep])[:, 1].mean() == pytest.approx(1 / 11, abs=0.02)
 
 
+@pytest.mark.parametrize("p", [1, 3, 6])
+def test_discrete_features_are_calibrated_as_rows_or_as_counts(p):
+    y = np.repeat([0, 1], 500)
+    X = (np.random.default_rng(0).random((1000, p)) < np.where(y, 0.8, 0.2)[:, None]) * 1.0
+    found = SVC(probability=True).fit(X, y).predict_proba(X)
+    # The hinge loss gives most patterns a score of +-1, so only each side's rate can be recovered.
+    for side in (2 * X.sum(axis=1) > p, 2 * X.sum(axis=1) < p):
+        assert found[side, 1].mean() == pytest.approx(y[side].mean(), abs=0.02)
+    patterns, counts = np.unique(np.c_[X, y], axis=0, return_counts=True)
+    counted = SVC(probability=True).fit(patterns[:, :-1], patterns[:, -1], counts)
+    assert_allclose(counted.predict_proba(X), found, atol=1e-9)
+
+
+def test_a_class_of_identical_rows_is_calibrated():
+    model = SVC(probability=True).fit([[0]] * 20 + [[1]] * 20, [0] * 20 + [1] * 20)
+    assert_allclose(model.predict_proba([[0], [1]])[:, 1], [1 / 22, 21 / 22], atol=1e-6)
+
+
+def test_scores_no_better_than_chance_warn():
+    with pytest.warns(UserWarning, match="no better than chance"):
+        model = SVC(gamma=3, probability=True).fit(np.arange(40.0)[:, None], np.arange(40) % 2)
+    assert_allclose(model.predict_proba([[3], [4]]), 0.5)
+
+
+@pytest.mark.filterwarnings("ignore:On held-out rows")
 def test_memorised_noise_gets_no_confidence():
     rng = np.random.RandomState(3)
     X, y = rng.randn(200, 20), np.arange(200) % 2
@@ -65,5 +90,5 @@ def test_rules_without_probabilities():
     assert_array_equal(model.with_rule(min_score=0.7).predict(X), model.decision_function(X) >= 0.7)
     with pytest.raises(ValueError, match="probabilit"):
         SVC(costs={(1, 0): 5}).fit(X, y)
-    with pytest.raises(ValueError, match="only one distinct row"):
+    with pytest.raises(ValueError, match="only one row"):
         SVC(probability=True).fit([[0.0], [9.0]], [0, 1])

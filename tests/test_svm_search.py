@@ -64,7 +64,7 @@ def test_precomputed_kernel_and_weights():
     X, y = blobs()
     weights = np.arange(len(y)) % 3
     linear = SVCCV(Cs=CS, kernel="linear", standardize=False, tol=1e-8).fit(X, y, weights)
-    gram = SVCCV(Cs=CS, kernel="precomputed", standardize=False, tol=1e-8).fit(X @ X.T, y, weights)
+    gram = SVCCV(Cs=CS, kernel="precomputed", tol=1e-8).fit(X @ X.T, y, weights)
     assert_allclose(gram.cv_scores_, linear.cv_scores_)
 
 

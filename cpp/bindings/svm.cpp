@@ -98,7 +98,7 @@ void register_solution(py::module_& module) {
        {Reals{"centre", &SvmSolution::centre}, Reals{"scale", &SvmSolution::scale},
         Reals{"coefficients", &SvmSolution::coefficients}, Reals{"intercepts", &SvmSolution::intercepts},
         Reals{"slopes", &SvmSolution::slopes}, Reals{"offsets", &SvmSolution::offsets},
-        Reals{"class_shares", &SvmSolution::class_shares},
+        Reals{"class_shares", &SvmSolution::class_shares}, Reals{"slopes", &SvmSolution::slopes},
         Reals{"weight_norms", &SvmSolution::weight_norms}}) {
     solution.def_property_readonly(name, view_of(member));
   }
@@ -126,6 +126,7 @@ void register_svm(py::module_& parent) {
   register_solution(module);
   module.def("fit", &fit);
   module.def("search", &search);
+  module.def("check_finite", [](const Table& table) { released([&] { check_finite(table); }); });
   module.def(
       "solution", [](const Model& model) { return &SvmModel(model).solution(); },
       py::return_value_policy::reference_internal);

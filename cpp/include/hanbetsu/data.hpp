@@ -79,6 +79,9 @@ struct Table {
   }
 };
 
+/// Throws InvalidInput, naming the row and column, if a value is NaN or infinite.
+void check_finite(const Table& table);
+
 /// The names that travel with a model, as UTF-8 text.
 struct Schema {
   std::vector<std::string> class_labels = {};   ///< One per class, or none: classes are then 0, 1, ...

@@ -4,8 +4,10 @@
 #include <cmath>
 #include <numeric>
 
+#include "runtime/memory.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/refuse.hpp"
+#include "runtime/table.hpp"
 
 namespace hanbetsu {
 namespace {
@@ -42,6 +44,19 @@ void check_table(const Table& table) {
   } else if (table.data == nullptr && table.rows > 0 && table.features > 0) {
     refuse("X is a null pointer. Pass the address of its first value.");
   }
+}
+
+void check_finite(const Table& table) {
+  check_table(table);
+  parallel_blocks(table.rows, 1024, work_per_label * static_cast<double>(table.features), [&](Range rows) {
+    const bool sparse = table.layout == Table::Layout::sparse;
+    const Scratch<double> values(sparse ? 0 : table.features);
+    for (std::size_t i = rows.begin; i < rows.end; ++i) {
+      const Range entries = sparse ? sparse_row(table, i) : Range{};
+      for (std::size_t k = entries.begin; k < entries.end; ++k) sparse_entry(table, i, k);
+      if (!sparse) read_rows(table, {i, i + 1}, {0, table.features}, nullptr, values.data(), table.features);
+    }
+  });
 }
 
 void check_weights(std::span<const double> weights, std::size_t rows) {

@@ -4,15 +4,10 @@
 #include <vector>
 
 #include "hanbetsu/svm.hpp"
+#include "svm/logistic_curve.hpp"
 #include "svm/trainer.hpp"
 
 namespace hanbetsu::svm {
-
-/// Log-odds = slope x decision value + offset, with the slope never negative.
-struct Calibration {
-  double slope = 0;
-  double offset = 0;
-};
 
 /// Refuses a sample with a class too small to hold any of it out.
 void check_calibration(const Sample& sample, const Schema& schema);

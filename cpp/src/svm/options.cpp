@@ -32,11 +32,6 @@ void check_kernel(const SvmOptions& options) {
     refuse("degree must be from 0 to ", highest_degree, ", not ", options.degree, ".");
   }
   if (!std::isfinite(options.coef0)) refuse("coef0 must be finite, not ", options.coef0, ".");
-  if (options.kernel == Kernel::precomputed && options.standardize) {
-    refuse(
-        "A precomputed or callable kernel cannot be standardised. Scale the features yourself, and pass "
-        "standardize=False.");
-  }
 }
 
 void check_class_weights(const Dataset& data, const SvmOptions& options) {

@@ -83,11 +83,8 @@ Sample make_sample(std::span<const Row<double>> values, std::span<const std::int
   }
   keys = sorted_keys(keys, classes, n_classes);
 
-  Sample sample{std::vector<std::size_t>(n_classes + 1),
-                {},
-                std::vector<Index>(keys.size()),
-                std::vector<double>(keys.size()),
-                {}};
+  Sample sample{std::vector<std::size_t>(n_classes + 1), {}, {}, std::vector<Index>(keys.size()),
+                std::vector<double>(keys.size()),        {}};
   sample.weights.reserve(keys.size());
   sample.row_starts.reserve(keys.size() + 1);
   for (Index i = 0; i < keys.size(); ++i) {
@@ -98,6 +95,7 @@ Sample make_sample(std::span<const Row<double>> values, std::span<const std::int
     if (!repeat) {
       sample.row_starts.push_back(i);
       sample.weights.push_back(0);
+      sample.hashes.push_back(keys[i].hash);
       ++sample.class_starts[static_cast<std::size_t>(classes[row]) + 1];
     }
     sample.row_weights[i] = weights.empty() ? 1 : weights[row];

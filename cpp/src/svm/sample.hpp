@@ -18,10 +18,11 @@ namespace hanbetsu::svm {
 /// A "point" is a distinct row of one class. Points are grouped by class.
 struct Sample {
   std::vector<std::size_t> class_starts;
-  std::vector<double> weights;      ///< Per point: the sum over its rows.
-  std::vector<Index> rows;          ///< The rows that have weight, grouped by point.
-  std::vector<double> row_weights;  ///< In the same order.
-  std::vector<Index> row_starts;    ///< Per point, into `rows`; and one more.
+  std::vector<double> weights;        ///< Per point: the sum over its rows.
+  std::vector<std::uint64_t> hashes;  ///< Per point: equal for equal rows, in any class.
+  std::vector<Index> rows;            ///< The rows that have weight, grouped by point.
+  std::vector<double> row_weights;    ///< In the same order.
+  std::vector<Index> row_starts;      ///< Per point, into `rows`; and one more.
 
   [[nodiscard]] std::size_t size() const { return weights.size(); }
   [[nodiscard]] std::size_t n_classes() const { return class_starts.size() - 1; }

@@ -4,7 +4,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from .._types import Array, Reals
+from .._types import Array, Reals, Table
 from . import Dataset, DecisionRule, Model
 
 _Progress: TypeAlias = Callable[[int, int, int, int, float, bool], None] | None
@@ -59,6 +59,7 @@ class Solution:
     slopes: Reals
     offsets: Reals
     class_shares: Reals
+    slopes: Reals
     weight_norms: Reals
     steps: NDArray[np.int64]
     kkt_gap: float
@@ -78,6 +79,7 @@ def search(
     search_progress: Callable[[int, int], None] | None,
     /,
 ) -> Model: ...
+def check_finite(table: Table, /) -> None: ...
 def solution(model: Model, /) -> Solution: ...
 def has_pairwise_scores(model: Model, /) -> bool: ...
 def with_pairwise_scores(model: Model, pairwise: bool, /) -> Model: ...

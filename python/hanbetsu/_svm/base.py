@@ -30,7 +30,25 @@ _STOPS = (
 
 def _as_matrix(table: Table) -> Any:
     """What a kernel function is given: a float64 array, or a CSR matrix."""
-    return table.astype(np.float64) if hasattr(table, "tocsr") else np.asarray(table, np.float64)
+    matrix = table.astype(np.float64) if hasattr(table, "tocsr") else np.asarray(table, np.float64)
+    _core.svm.check_finite(matrix)
+    return matrix
+
+
+def _read_only(array: Array) -> Array:
+    array.flags.writeable = False
+    return array
+
+
+def _warn_of_trouble(solution: _core.svm.Solution, tol: float) -> None:
+    if reason := _STOPS[solution.stop]:
+        message = f"The solver stopped at a KKT gap of {solution.kkt_gap:.3g}, above tol={tol}: {reason}"
+        warn(message, ConvergenceWarning)
+    if len(solution.slopes) and not solution.slopes.any():
+        warn(
+            "On held-out rows the scores did no better than chance, so the probabilities are the same for "
+            "every row. Add rows, or try standardize=True or another C."
+        )
 
 
 def _kernel_values(kernel: Callable[[Any, Any], Any], rows: Any, others: Any) -> Reals:
@@ -81,15 +99,15 @@ class SupportVectorMachine(Classifier):
         """
         data = solved = read_training(X, y, sample_weight)
         if callable(self.kernel):
+            if self.standardize:
+                raise ValueError(
+                    "A kernel function gets X as it is. Scale X first, and pass standardize=False."
+                )
             rows = _as_matrix(data.table)
             solved = data._replace(table=_kernel_values(self.kernel, rows, rows), feature_names=None)
         model = self._solve(solved, Progress(data.classes) if self.verbose else None)
         solution = _core.svm.solution(model)
-        if reason := _STOPS[solution.stop]:
-            message = (
-                f"The solver stopped at a KKT gap of {solution.kkt_gap:.3g}, above tol={self.tol}: {reason}"
-            )
-            warn(message, ConvergenceWarning)
+        _warn_of_trouble(solution, self.tol)
         custom = (self.kernel, rows[solution.support]) if callable(self.kernel) else None
         return self._adopt(
             model, data.classes, data.feature_names, n_features_in_=data.table.shape[1], _custom_kernel=custom
@@ -160,20 +178,25 @@ class SupportVectorMachine(Classifier):
         dense[np.repeat(np.arange(weights.rows), np.diff(weights.row_starts)), weights.entry_features] = (
             weights.values
         )
-        return dense * solution.scale if len(solution.scale) else dense
+        return _read_only(dense * solution.scale if len(solution.scale) else dense)
 
     @property
     def intercept_(self) -> Reals:
         """The constant in each pair's decision function."""
         solution = self._solution
         if KERNELS[solution.kernel] == "linear":
-            return solution.intercepts - self.coef_ @ solution.centre
+            return _read_only(solution.intercepts - self.coef_ @ solution.centre)
         return solution.intercepts
 
     @property
     def n_iter_(self) -> Array:
         """The solver's steps for each pair of classes."""
         return self._solution.steps
+
+    @property
+    def fit_status_(self) -> int:
+        """0 if the solver reached ``tol``, otherwise 1."""
+        return int(self._solution.stop != 0)
 
     @property
     def margin_(self) -> Reals:

@@ -44,7 +44,7 @@ class SVC(SupportVectorMachine):
     costs : array of shape (K, K), or dict ``{(true, predicted): cost}``, optional
         ``predict`` picks the least expected cost. Needs ``probability=True``.
     standardize : bool, default False
-        Scale each column to mean 0 and variance 1, inside the model.
+        Scale each column to mean 0 and variance 1, inside the model. A precomputed kernel is left alone.
     probability : bool, default False
         Calibrate probabilities on out-of-fold scores, at the cost of five more fits. ``predict`` then
         follows ``predict_proba``.
