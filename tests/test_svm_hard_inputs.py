@@ -106,6 +106,13 @@ def test_a_kernel_function_never_sees_infinity():
         model.predict([[0, np.inf, 0]])
 
 
+def test_class_weights_by_date():
+    X, y = blobs(k=2, sep=1.0)
+    dates = np.array(["2020-01-01", "2021-01-01"], "datetime64[ns]")
+    expected = SVC(class_weight={1: 5}).fit(X, y).dual_coef_
+    assert_array_equal(SVC(class_weight={dates[1]: 5}).fit(X, dates[y]).dual_coef_, expected)
+
+
 def test_twenty_classes():
     X, y = blobs(5, 20, 20, 20.0)
     assert_array_equal(SVC().fit(X, y).predict(X), y)

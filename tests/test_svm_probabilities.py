@@ -2,9 +2,11 @@
 
 import numpy as np
 import pytest
+import sklearn.svm
 from hanbetsu import SVC
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import softmax
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.metrics import log_loss
 from svm_data import blobs
 
@@ -34,9 +36,8 @@ def test_discrete_features_are_calibrated_as_rows_or_as_counts(p):
     y = np.repeat([0, 1], 500)
     X = (np.random.default_rng(0).random((1000, p)) < np.where(y, 0.8, 0.2)[:, None]) * 1.0
     found = SVC(probability=True).fit(X, y).predict_proba(X)
-    # The hinge loss gives most patterns a score of +-1, so only each side's rate can be recovered.
-    for side in (2 * X.sum(axis=1) > p, 2 * X.sum(axis=1) < p):
-        assert found[side, 1].mean() == pytest.approx(y[side].mean(), abs=0.02)
+    peer = CalibratedClassifierCV(sklearn.svm.SVC(), ensemble=False).fit(X, y)
+    assert log_loss(y, found) < log_loss(y, peer.predict_proba(X)) + 0.01
     patterns, counts = np.unique(np.c_[X, y], axis=0, return_counts=True)
     counted = SVC(probability=True).fit(patterns[:, :-1], patterns[:, -1], counts)
     assert_allclose(counted.predict_proba(X), found, atol=1e-9)

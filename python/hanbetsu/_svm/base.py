@@ -35,11 +35,6 @@ def _as_matrix(table: Table) -> Any:
     return matrix
 
 
-def _read_only(array: Array) -> Array:
-    array.flags.writeable = False
-    return array
-
-
 def _warn_of_trouble(solution: _core.svm.Solution, tol: float) -> None:
     if reason := _STOPS[solution.stop]:
         message = f"The solver stopped at a KKT gap of {solution.kkt_gap:.3g}, above tol={tol}: {reason}"
@@ -178,14 +173,14 @@ class SupportVectorMachine(Classifier):
         dense[np.repeat(np.arange(weights.rows), np.diff(weights.row_starts)), weights.entry_features] = (
             weights.values
         )
-        return _read_only(dense * solution.scale if len(solution.scale) else dense)
+        return dense * solution.scale if len(solution.scale) else dense
 
     @property
     def intercept_(self) -> Reals:
         """The constant in each pair's decision function."""
         solution = self._solution
         if KERNELS[solution.kernel] == "linear":
-            return _read_only(solution.intercepts - self.coef_ @ solution.centre)
+            return solution.intercepts - self.coef_ @ solution.centre
         return solution.intercepts
 
     @property
