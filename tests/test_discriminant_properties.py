@@ -237,3 +237,12 @@ def test_canonical_axes_match_the_reference(shape):
         (X - model.xbar_) @ (axes * signs)[:, :1],
         atol=1e-9,
     )
+
+
+def test_wide_data_with_over_a_thousand_rows():
+    X, y = overlapping(1010, 2100, 2)
+    model = LDA(shrinkage=0.5).fit(X, y)
+    residuals = X - model.means_[y]
+    covariance = residuals.T @ residuals / len(y)
+    shrunk = (covariance + np.diag(np.diag(covariance))) / 2
+    assert_allclose(shrunk @ model.coef_[0], model.means_[1] - model.means_[0], atol=1e-9)

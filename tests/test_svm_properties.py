@@ -72,6 +72,13 @@ def test_the_default_gamma_does_not_depend_on_one_common_unit(unit):
     assert_allclose(SVC(tol=1e-9).fit(X * unit, y).decision_function(X * unit), expected, atol=1e-6)
 
 
+def test_the_shape_of_the_scores_can_change_after_the_fit():
+    X, y = blobs(k=4)
+    model = SVC().fit(X, y).set_params(decision_function_shape="ovo")
+    assert model.decision_function(X).shape == (len(y), 6)
+    assert model.to_bytes() == SVC(decision_function_shape="ovo").fit(X, y).to_bytes()
+
+
 def test_clusters_far_apart_are_each_resolved():
     X, y = blobs(k=2)
     far, near = (np.r_[X, X + distance] for distance in (2.0**40, 64))

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from ._types import Array, Costs, Data, Priors
 
 
-def label_list(classes: Array) -> list[Any]:
+def key_labels(classes: Array) -> list[Any]:
     """Times stay NumPy's, since ``tolist`` makes integers of the finest."""
     return list(classes) if classes.dtype.kind in "mM" else classes.tolist()
 
@@ -56,7 +56,7 @@ def read_priors(priors: Priors, classes: Array) -> list[float]:
             raise ValueError(f'priors is {priors!r}. Use "equal", a sequence, or a dict by label.')
         return [1 / len(classes) for _ in classes]
     if hasattr(priors, "items"):  # A dict, or a pandas series such as value_counts gives.
-        labels = label_list(classes)
+        labels = key_labels(classes)
         by_place = {_place(label, labels, "priors"): prior for label, prior in priors.items()}
         if absent := [label for place, label in enumerate(labels) if place not in by_place]:
             raise ValueError(f"priors has no entry for the class {absent[0]!r}. Give one for every class.")
@@ -69,7 +69,7 @@ def read_costs(costs: Costs, classes: Array) -> list[float]:
     if costs is None:
         return []
     if hasattr(costs, "items"):
-        labels = label_list(classes)
+        labels = key_labels(classes)
         matrix = (1 - np.eye(len(labels))).tolist()
         for pair, cost in by_label(costs).items():
             if not isinstance(pair, tuple) or len(pair) != 2:

@@ -20,6 +20,8 @@ constexpr std::size_t gram_strip_features = 4 * panel_depth;
 constexpr std::size_t least_strip_features = 64;
 constexpr std::size_t most_gram_parts = 16;
 constexpr std::size_t all_parts_cells = 1 << 21;
+// Above this there is room for only one part, so threads share each product.
+constexpr std::size_t shared_gram_rows = 1000;
 
 // Centring fills in a sparse table, which can be small in memory whatever its shape.
 constexpr std::size_t most_densified_cells = std::size_t{1} << 29;
@@ -82,6 +84,11 @@ void add_weighted_gram(ConstMatrixView z, std::span<const double> weights, Range
     for (std::size_t j = 0; j < count; ++j) roots[j] = std::sqrt(weights[first + j]);
     for (std::size_t i = 0; i < z.rows; ++i) {
       std::transform(roots.data(), &roots[count], &z(i, first), &scaled[i * stride], std::multiplies());
+    }
+    if (z.rows > shared_gram_rows) {
+      const ConstMatrixView strip{scaled.data(), z.rows, count, stride};
+      multiply_add(sum.view().block({0, z.rows}, {0, z.rows}), 1, strip, strip.transposed(), Part::lower);
+      continue;
     }
     for (std::size_t j = 0; j < count; j += panel_depth) {
       const std::size_t depth = std::min(panel_depth, count - j);

@@ -21,7 +21,8 @@ template <class Body>
 }
 
 template <bool CentreLines, class T>
-[[gnu::flatten]] bool copy(const T* data, const SourceBlock block, const double* centre, double* out, std::size_t stride) {
+[[gnu::flatten]] bool copy(const T* data, const SourceBlock block, const double* centre, double* out,
+                           std::size_t stride) {
   // x - x is all zero bits unless x is NaN or infinite.
   Vec<std::int64_t> faults{};
   const auto put = [&](std::size_t i, std::size_t k, V values) {

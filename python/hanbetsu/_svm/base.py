@@ -117,17 +117,11 @@ class SupportVectorMachine(Classifier):
         values[:, self.support_] = _kernel_values(kernel, _as_matrix(table), support_vectors)
         return values
 
-    def decision_function(self, X: Data) -> Reals:
-        """Return each row's decision values.
-
-        With two classes there is one per row, positive for ``classes_[1]``. With more, ``"ovr"`` gives each
-        class its votes plus under a third for its margins, and ``"ovo"`` gives the value of each pair,
-        positive for the pair's first class.
-        """
-        model = self._model
-        if len(self.classes_) > 2:
-            model = _core.svm.with_pairwise_scores(model, is_pairwise(self.decision_function_shape))
-        return model.decision_function(self._table(X))
+    def __setattr__(self, name: str, value: Any) -> None:
+        """As in scikit-learn, ``decision_function_shape`` takes effect without a refit."""
+        if name == "decision_function_shape" and self.__sklearn_is_fitted__():
+            self._model = _core.svm.with_pairwise_scores(self._model, is_pairwise(value))
+        super().__setattr__(name, value)
 
     @property
     def _solution(self) -> _core.svm.Solution:

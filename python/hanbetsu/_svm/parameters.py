@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .. import _core
-from .._rule import label_list, read_rule
+from .._rule import key_labels, read_rule
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -57,7 +57,7 @@ def _read_class_weights(class_weight: Any, classes: Array) -> list[float]:
         return []
     if not hasattr(class_weight, "items"):
         raise ValueError(f'class_weight is {class_weight!r}. Use None, "balanced", or a dict by label.')
-    given, labels = dict(class_weight.items()), label_list(classes)
+    given, labels = dict(class_weight.items()), key_labels(classes)
     # A fold may lack a class that the dict names. If a class is unnamed too, the label is misspelt.
     if (unknown := given.keys() - labels) and not given.keys() >= set(labels):
         raise ValueError(f"class_weight names {unknown.pop()!r}, which is not among the classes {labels}.")

@@ -53,7 +53,8 @@ class SVC(SupportVectorMachine):
     max_iter : int, default -1
         The most solver steps for one pair; -1 leaves only the built-in limit.
     decision_function_shape : {"ovr", "ovo"}, default "ovr"
-        With more than two classes: a score per class, or a value per pair.
+        With more than two classes: per class, its votes plus under a third for its margins; or per pair, a
+        value that is positive for the first of the two.
     random_state : int or NumPy generator, optional
         Picks the calibration folds. None is deterministic too.
     verbose : bool, default False
