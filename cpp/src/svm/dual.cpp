@@ -53,6 +53,20 @@ double Dual::raise_penalty(double c) {
   return factor;
 }
 
+void Dual::sweep_dust(double negligible) {
+  const auto nearest_bound = [&](std::size_t i) {
+    return beta_[i] - lower(i) < upper(i) - beta_[i] ? lower(i) : upper(i);
+  };
+  double dust = 0;
+  double total = 0;
+  for (std::size_t i = 0; i < size() && dust <= negligible; ++i) {
+    dust += std::abs(beta_[i] - nearest_bound(i));
+    total += std::abs(beta_[i]);
+  }
+  if (dust > std::min(negligible, 1e-13 * total)) return;
+  for (std::size_t i = 0; i < size(); ++i) set_beta(i, nearest_bound(i));
+}
+
 Extremes Dual::extremes(Indices variables) const {
   Extremes found;
   for (const Index i : variables) {

@@ -221,7 +221,7 @@ class InteriorPoint {
       excess -= cut;
     };
     std::ranges::for_each(on_margin, relieve);
-    for (std::size_t i = 0; i < beta.size() && std::abs(excess) > 1e-11 * std::abs(beta[i]); ++i) relieve(i);
+    for (std::size_t i = 0; i < beta.size() && std::abs(excess) > 1e-12 * std::abs(beta[i]); ++i) relieve(i);
     return beta;
   }
 

@@ -68,12 +68,10 @@ class Smo {
     const double room_j = block_.beta[j] - block_.lower[j];
     const double room = room_i < room_j ? room_i : room_j;
     const double step = slope < curvature * room ? slope / curvature : room;
-    // A variable that rounding alone would keep off its bound goes to the bound, or it would set the
-    // intercept.
-    constexpr double dust = 1e-11;
-    const double reach = step * (1 + dust);
-    block_.beta[i] = reach + dust * block_.upper[i] >= room_i ? block_.upper[i] : block_.beta[i] + step;
-    block_.beta[j] = reach - dust * block_.lower[j] >= room_j ? block_.lower[j] : block_.beta[j] - step;
+    // A variable that rounding alone would keep off its bound goes to the bound.
+    const double reach = step * (1 + 1e-14);
+    block_.beta[i] = reach >= room_i ? block_.upper[i] : block_.beta[i] + step;
+    block_.beta[j] = reach >= room_j ? block_.lower[j] : block_.beta[j] - step;
     mark_bounds(i);
     mark_bounds(j);
     return step;

@@ -244,7 +244,9 @@ void Solver::refresh(Indices variables) {
 std::optional<Outcome> Solver::verify(bool stalled) {
   constexpr int most_failed_checks = 3;
   const bool noisy = ledger_.noise() > most_narrow_noise;
-  refresh(ledger_.doubtful(dual_, 1e-6 * settings_.tolerance));
+  const double negligible = 1e-6 * settings_.tolerance;
+  dual_.sweep_dust(negligible / mean_diagonal(kernels_, problem_));
+  refresh(ledger_.doubtful(dual_, negligible));
   const double gap = std::max(extremes().gap(), 0.0);
   if (gap <= settings_.tolerance && ledger_.noise() <= 4 * settings_.tolerance) return Outcome::converged;
   if (steps_ >= settings_.most_steps) return Outcome::step_limit;
