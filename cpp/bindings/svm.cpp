@@ -98,7 +98,7 @@ void register_solution(py::module_& module) {
        {Reals{"centre", &SvmSolution::centre}, Reals{"scale", &SvmSolution::scale},
         Reals{"coefficients", &SvmSolution::coefficients}, Reals{"intercepts", &SvmSolution::intercepts},
         Reals{"slopes", &SvmSolution::slopes}, Reals{"offsets", &SvmSolution::offsets},
-        Reals{"class_shares", &SvmSolution::class_shares}, Reals{"slopes", &SvmSolution::slopes},
+        Reals{"class_shares", &SvmSolution::class_shares},
         Reals{"weight_norms", &SvmSolution::weight_norms}}) {
     solution.def_property_readonly(name, view_of(member));
   }

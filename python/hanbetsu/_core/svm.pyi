@@ -59,7 +59,6 @@ class Solution:
     slopes: Reals
     offsets: Reals
     class_shares: Reals
-    slopes: Reals
     weight_norms: Reals
     steps: NDArray[np.int64]
     kkt_gap: float
