@@ -73,7 +73,7 @@ template <class Owner, class T>
 auto view_of(std::vector<T> Owner::* member) {
   return [member](const py::object& self) {
     const std::vector<T>& values = self.cast<const Owner&>().*member;
-    const Array<T> view(static_cast<py::ssize_t>(values.size()), values.data(), self);
+    Array<T> view(static_cast<py::ssize_t>(values.size()), values.data(), self);
     view.attr("setflags")("write"_a = false);
     return view;
   };

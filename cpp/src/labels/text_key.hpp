@@ -37,7 +37,7 @@ struct TextView {
       // Four overlapping 4-byte words cover 4 to 16 bytes, and three single bytes cover fewer.
       const auto byte = [&](std::size_t i) { return std::uint32_t{static_cast<unsigned char>(text[i])}; };
       const std::uint32_t few = byte(0) | byte(size / 2) << 8 | byte(size - 1) << 16;
-      const std::array sources{reinterpret_cast<const char*>(&few), text.data()};
+      const std::array sources{reinterpret_cast<const char*>(&few), &text.front()};
       const char* words = sources[size >= 4];
       const std::size_t last = (size - 4) * (size >= 4);
       const std::size_t step = size / 8 * 4;

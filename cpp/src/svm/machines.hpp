@@ -28,7 +28,7 @@ class Machines {
   [[nodiscard]] double work_per_row() const { return work_per_row_; }
 
   /// out[pair * stride + r] for row r of the range.
-  void decide(const Table& table, Range rows, double* out, std::size_t stride) const;
+  void decide(const Table& table, Range range, double* out, std::size_t stride) const;
 
  private:
   // Support vectors that share their pairs: all of them for two classes, otherwise one class's.

@@ -45,7 +45,7 @@ void choose_storage(const Table& table, RowMap& map);
 
 Points<double> read_points(const Table& table, const RowMap& map);
 
-Points<double> map_points(std::span<const Row<double>> rows, const RowMap& map);
+Points<double> map_points(std::span<const Row<double>> source, const RowMap& map);
 
 /// The points times `factor`, in float32.
 Points<float> narrow_points(const Points<double>& points, double factor);

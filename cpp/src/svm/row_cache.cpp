@@ -105,6 +105,7 @@ template <class T>
 void RowCache<T>::products(const Terms& changes, double* out) const {
   constexpr std::size_t block = 1024;  // Its sums stay in L1.
   std::vector<const T*> rows;
+  rows.reserve(changes.variables.size());
   for (const Index variable : changes.variables) rows.push_back(row(variable));
   const std::vector<T> weights(changes.values.begin(), changes.values.end());
   parallel_blocks(active_points_.size(), block, stream_work * static_cast<double>(rows.size()),

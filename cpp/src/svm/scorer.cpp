@@ -64,9 +64,9 @@ class SvmScorer final : public Scorer {
   }
 
   [[nodiscard]] std::shared_ptr<const Scorer> with_priors(std::span<const double> priors) const override {
-    std::vector<double> shifts;
+    std::vector<double> shifts(priors.size());
     for (std::size_t k = 0; k < priors.size(); ++k)
-      shifts.push_back(std::log(priors[k]) - std::log(solution().class_shares[k]));
+      shifts[k] = std::log(priors[k]) - std::log(solution().class_shares[k]);
     return std::make_shared<SvmScorer>(machines_, pairwise_, std::move(shifts));
   }
 
