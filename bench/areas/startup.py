@@ -1,5 +1,6 @@
 """Importing the package, beside importing NumPy."""
 
+import os
 import subprocess
 import sys
 
@@ -10,7 +11,8 @@ def import_time(statement, after="pass"):
     code = (
         f"import time; {after}; start = time.perf_counter(); {statement}; print(time.perf_counter() - start)"
     )
-    return lambda: Timed(float(subprocess.check_output([sys.executable, "-c", code])))
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}  # An installed package has its bytecode.
+    return lambda: Timed(float(subprocess.check_output([sys.executable, "-c", code], env=environment)))
 
 
 def import_row(statement):

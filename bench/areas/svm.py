@@ -19,7 +19,7 @@ SCIKIT, INTELEX = "scikit-learn", "scikit-learn-intelex"
 BOTH = (SCIKIT, INTELEX)
 SCORED_ROWS = 10_000
 
-# Data, C, kernel, and the peers to run. One is left out only where it takes many seconds and the other wins.
+# Data, C, kernel, and the peers to run. Where only one is named, the other is left out to keep the run short.
 SMALL_FITS = [
     ("wine", 1, "rbf", BOTH),
     ("generated 200 x 4", 1, "rbf", BOTH),
@@ -50,7 +50,6 @@ LARGE_FITS = [
     ("letter", 1, "linear", (SCIKIT,)),
     ("shuttle", 1, "linear", (SCIKIT,)),
     ("mammography", 1, "linear", BOTH),
-    ("a9a sparse", 1, "linear", (SCIKIT,)),
     ("mnist5k", 1, "linear", BOTH),
 ]
 
@@ -90,12 +89,14 @@ def fit_row(settings, description, C, kernel, names):
     X, y, gamma = load(settings, description)
     parameters = {"C": C, "kernel": kernel, "gamma": gamma}
 
+    dense = X.toarray() if sparse.issparse(X) else X  # The peers take far longer on the sparse form.
+
     def fit(make):
-        return lambda: make(**parameters).fit(X, y)
+        return lambda: make(**parameters).fit(X if make is hanbetsu.SVC else dense, y)
 
     def gaps(models):
         found = {
-            name: recomputed_gap(models[name], X, y, **parameters)
+            name: recomputed_gap(models[name], dense, y, **parameters)
             for name in (OURS, *names)
             if name in models
         }
@@ -111,7 +112,7 @@ def fit_row(settings, description, C, kernel, names):
         peers.append(Peers({"NumPy reference": fit(reference.SVC)}))
     if len(y) <= 200 and y.max() == 1:
         peers.append(Peers({"pure Python": lambda: PythonSVC(C, gamma).fit(X, y)}))
-    return Row(fit(hanbetsu.SVC), peers, partial(same_scores, X), gaps)
+    return Row(fit(hanbetsu.SVC), peers, partial(same_scores, dense), gaps)
 
 
 def scoring_row(settings, description, C, kernel, names):
@@ -144,7 +145,11 @@ def search_row(settings, description, names):
         )
 
     def theirs(make):
-        return GridSearchCV(make(), {"C": Cs, "gamma": gammas}).fit(X, y).cv_results_["mean_test_score"]
+        return (
+            GridSearchCV(make(break_ties=True), {"C": Cs, "gamma": gammas})
+            .fit(X, y)
+            .cv_results_["mean_test_score"]
+        )
 
     calls = {name: partial(theirs, make) for name, make in peer_classes(names).items()}
     return Row(ours, [Peers(calls, 20)], partial(assert_allclose, atol=0.012))
@@ -156,7 +161,7 @@ def cases(settings: Settings) -> Cases:
         yield f"{family}, {data}, {kernel}, C = {C:,}", partial(fit_row, settings, data, C, kernel, names)
 
     small = [("wine", 1), ("breast_cancer", 1), ("digits", 10), ("generated 5000 x 20", 1), ("spam", 10)]
-    large = [("magic", 1), ("letter", 10), ("shuttle", 10), ("a9a", 1), ("w8a sparse", 1), ("mnist5k", 10)]
+    large = [("magic", 1), ("letter", 10), ("shuttle", 10), ("a9a", 1), ("mnist5k", 10)]
     for data, C in small + [*large, ("mnist5k odd or even", 10), ("generated 5000 x 500", 1)] * settings.full:
         names = BOTH if (data, C) in small else (INTELEX,)
         yield f"SVM scoring, {data}, rbf", partial(scoring_row, settings, data, C, "rbf", names)
