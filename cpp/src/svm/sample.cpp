@@ -10,12 +10,13 @@
 namespace hanbetsu::svm {
 namespace {
 
-// Zeros add nothing, so a row hashes alike whether it is stored dense or sparse.
+// Zeros add nothing, so a row hashes alike whether it is stored dense or sparse. The features' factors are
+// odd, and none is a small multiple of another, as the bits of -2 are of those of 2.
 std::uint64_t hash_of(const Row<double>& row) {
   std::uint64_t sum = 0;
   for (std::size_t k = 0; k < row.size; ++k) {
     const auto bits = std::bit_cast<std::uint64_t>(row.values[k] + 0.0);
-    sum += scramble((bits ^ (bits >> 32)) * (2 * std::uint64_t{row.feature(k)} + 1));
+    sum += scramble((bits ^ (bits >> 32)) * (row.feature(k) * 0xC2B2AE3D27D4EB4EU + 0x165667B19E3779F9U));
   }
   return sum;
 }
