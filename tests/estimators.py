@@ -5,6 +5,7 @@ import functools
 import numpy as np
 import pytest
 from hanbetsu import SVC, SVCCV, LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
+from problems import clusters
 
 MAKERS = {
     "LDA": LinearDiscriminantAnalysis,
@@ -19,5 +20,4 @@ each_model = pytest.mark.parametrize("make", MAKERS.values(), ids=MAKERS)
 def blobs(rows=90, classes=3, features=3, seed=0):
     """Whole numbers from 0 to 100, which every numeric type holds exactly."""
     y = np.arange(rows) % classes
-    X = np.random.default_rng(seed).normal(size=(rows, features)) + 2 * np.eye(classes, features)[y]
-    return np.clip(np.round(X * 8 + 40), 0, 100), y
+    return np.clip(np.round(clusters(y, features, seed=seed) * 8 + 40), 0, 100), y

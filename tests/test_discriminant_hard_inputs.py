@@ -4,8 +4,9 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from discriminant_data import LDA, QDA, blobs, both_models, overlapping, singular_is_expected
+from discriminants import LDA, QDA, both_models, singular_is_expected
 from numpy.testing import assert_allclose, assert_array_equal
+from problems import blobs, overlapping
 from scipy.sparse import csr_array
 from scipy.special import softmax
 

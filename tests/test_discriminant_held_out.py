@@ -4,9 +4,10 @@ import itertools
 
 import numpy as np
 import pytest
-from discriminant_data import LDA, QDA, both_models, overlapping, singular_is_expected
+from discriminants import LDA, QDA, both_models, refit, singular_is_expected
 from hanbetsu import SVC, leave_pair_out_auc, out_of_fold
 from numpy.testing import assert_allclose, assert_array_equal
+from problems import overlapping
 from sklearn.model_selection import KFold, LeaveOneOut, ShuffleSplit, StratifiedKFold, cross_val_predict
 from sklearn.pipeline import make_pipeline
 
@@ -25,12 +26,6 @@ MODELS = pytest.mark.parametrize(
     ],
     ids=repr,
 )
-
-
-def refit(model, X, y, weights, train):
-    totals = np.bincount(y, weights)
-    twin = type(model)(**model.get_params() | {"priors": totals / totals.sum()})
-    return twin.fit(X[train], y[train], None if weights is None else weights[train])
 
 
 def check_against_refits(result, model, X, y, weights, splits):

@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 import pytest
-from discriminant_data import LDA, QDA, both_models, singular_is_expected
+from discriminants import LDA, QDA, both_models, singular_is_expected
 from hanbetsu import out_of_fold
 from numpy.testing import assert_allclose
 from sklearn import datasets, discriminant_analysis

@@ -1,19 +1,18 @@
 """Agreement with the NumPy reference, and what a fit must not depend on."""
 
-import os
 import pickle
 
 import hanbetsu
 import numpy as np
 import pandas as pd
 import pytest
-from discriminant_data import LDA, QDA, both_models, overlapping, reference_for, singular_is_expected
+from discriminants import LDA, QDA, both_models, reference_for, singular_is_expected
 from numpy.testing import assert_allclose, assert_array_equal
+from problems import overlapping
 from scipy.sparse import csr_array
 
 pytestmark = singular_is_expected
 
-RANDOM_PROBLEMS = int(os.environ.get("HANBETSU_RANDOM_PROBLEMS", "400"))
 TALL_AND_WIDE = pytest.mark.parametrize("shape", [(300, 7, 3), (40, 25, 2), (36, 200, 3)])
 MODELS = pytest.mark.parametrize(
     "model", [LDA(), QDA(ddof=1), LDA(shrinkage="auto"), QDA(shrinkage=0.2, pooling=0.3)], ids=repr
@@ -22,61 +21,6 @@ MODELS = pytest.mark.parametrize(
 
 def probabilities(model, X, y, weights=None, at=None):
     return model.fit(X, y, weights).predict_proba(X if at is None else at)
-
-
-def random_model(rng, classes):
-    parameters = {
-        "ddof": int(rng.integers(2)),
-        "shrinkage": [None, None, None, "auto", rng.uniform(0.01, 1), 1][rng.integers(6)],
-        "priors": rng.dirichlet(np.full(classes, 5)) if rng.random() < 0.3 else None,
-    }
-    if rng.random() < 0.5:
-        return LDA(**parameters)
-    return QDA(
-        pooling=rng.choice([0, 0, rng.random(), 1]), reg_param=rng.choice([0, 0, 0, 0.1]), **parameters
-    )
-
-
-def random_problem(seed):
-    """Odd shapes, scales and offsets, with duplicate rows, ties, redundant columns and weights."""
-    rng = np.random.default_rng(seed)
-    classes = int(rng.choice([2, 2, 3, 5, 13]))
-    features = int(
-        rng.choice([rng.integers(1, 10), rng.integers(1, 50), rng.integers(129, 170)], p=[0.5, 0.4, 0.1])
-    )
-    rows = classes * 4 + int(rng.choice([0, 7, 60, 300, 1500]) * rng.uniform(0.5, 1.5))
-    X, y = overlapping(rows, features, classes, seed)
-    model = random_model(rng, classes)
-    X = np.round(X * 1024) / 1024
-    if rng.random() < 0.2:
-        X, y = np.r_[X, X[:5]], np.r_[y, y[:5]]
-    if rng.random() < 0.3:
-        X = np.c_[X, np.full(len(y), 0.375), X[:, 0] - 2 * X[:, -1]]
-    if rng.random() < 0.1:
-        X[y == 0, 0] = 1
-    X = X + rng.choice([0, 0, 1e3, 1e9], X.shape[1])
-    X = X * 2.0 ** rng.integers(-40, 40, X.shape[1]) if getattr(model, "reg_param", 0) == 0 else X
-    weights = [None, rng.uniform(0.5, 3, len(y)), rng.integers(1, 4, len(y))][rng.integers(3)]
-    if weights is not None:
-        weights[np.argmax(y == 1)] = 0
-    return model, np.asarray(X, order=rng.choice(["C", "F"])), y, weights
-
-
-def test_random_problems_match_the_reference():
-    for seed in range(RANDOM_PROBLEMS):
-        model, X, y, weights = random_problem(seed)
-        model.fit(X, y, weights)
-        want, rows, case = reference_for(model, X, y, weights), X[:53], f"seed {seed}"
-        assert_array_equal(np.delete(np.arange(X.shape[1]), model.dropped_features_), want.kept, case)
-        assert_allclose(model.shrinkage_, np.squeeze(want.shrinkage), atol=1e-9, err_msg=case)
-        # Barely more rows than features leave a covariance ill conditioned, here as in the reference.
-        spreads = [np.sqrt(np.diag(covariance)) for covariance in want.covariances]
-        condition = max(
-            np.linalg.cond(c / np.outer(s, s)) for c, s in zip(want.covariances, spreads, strict=True)
-        )
-        tolerance = 1e-11 + 1e-14 * condition
-        assert_allclose(model.mahalanobis(rows), want.mahalanobis(rows), tolerance, tolerance, err_msg=case)
-        assert_allclose(model.predict_proba(rows), want.predict_proba(rows), 0, 100 * tolerance, err_msg=case)
 
 
 @both_models

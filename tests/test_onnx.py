@@ -5,6 +5,7 @@ import pytest
 from hanbetsu import SVC, SVCCV
 from hanbetsu import LinearDiscriminantAnalysis as LDA
 from hanbetsu import QuadraticDiscriminantAnalysis as QDA
+from problems import overlapping
 from scipy import sparse
 
 onnx = pytest.importorskip("onnx")
@@ -23,10 +24,8 @@ MODELS = {
 }
 
 
-def blobs(n_classes, rows=240, features=5, offset=1.7e9):
-    y = np.arange(rows) % n_classes
-    random = np.random.default_rng(0)
-    X = random.normal(size=(rows, features)) + random.normal(size=(n_classes, features))[y]
+def timestamped(n_classes, rows=240, features=5, offset=1.7e9):
+    X, y = overlapping(rows, features, n_classes)
     X[:, 0] += offset
     return X, y
 
@@ -56,7 +55,7 @@ def assert_agrees(model, X):
 @pytest.mark.parametrize("n_classes", [2, 3, 5])
 @pytest.mark.parametrize("name", MODELS)
 def test_every_model_agrees(name, n_classes):
-    X, y = blobs(n_classes)
+    X, y = timestamped(n_classes)
     model = MODELS[name]().fit(X[:150], y[:150])
     assert_agrees(model, X[:1])
     assert_agrees(model, X)
@@ -76,7 +75,7 @@ def test_every_model_agrees(name, n_classes):
     ],
 )
 def test_the_rule_is_exported(name, n_classes, rule):
-    X, y = blobs(n_classes, features=2)
+    X, y = timestamped(n_classes, features=2)
     plain = MODELS[name]().fit(X, y)
     model = plain.with_rule(**rule)
     assert (model.predict(X) != plain.predict(X)).any()
@@ -85,21 +84,21 @@ def test_the_rule_is_exported(name, n_classes, rule):
 
 @pytest.mark.parametrize("cls", [LDA, QDA])
 def test_wide_data_and_dropped_columns(cls):
-    X, y = blobs(3, rows=30, features=200)
+    X, y = timestamped(3, rows=30, features=200)
     X[:, 3] = 7
     assert_agrees(cls(shrinkage=0.4).fit(X[:18], y[:18]), X)
     assert_agrees(cls().fit(X[:, :4], y), X[:, :4].copy())
 
 
 def test_rows_many_kernel_widths_apart():
-    X, y = blobs(2)
+    X, y = timestamped(2)
     X[::3, 0] += 1e7
     assert_agrees(SVC(gamma=0.2).fit(X, y), X + 0.1)
 
 
 @pytest.mark.parametrize("n_classes", [2, 4])
 def test_sparse_and_precomputed_fits(n_classes):
-    X, y = blobs(n_classes, features=40, offset=0)
+    X, y = timestamped(n_classes, features=40, offset=0)
     X[abs(X) < 2] = 0
     for kernel in ("rbf", "linear"):
         assert_agrees(SVC(kernel=kernel).fit(sparse.csr_array(X), y), X)
@@ -109,7 +108,7 @@ def test_sparse_and_precomputed_fits(n_classes):
 @pytest.mark.parametrize("n_classes", [2, 3])
 @pytest.mark.parametrize("name", MODELS)
 def test_a_faulty_row_gets_no_class_and_spares_the_others(name, n_classes):
-    X, y = blobs(n_classes)
+    X, y = timestamped(n_classes)
     model = MODELS[name]().fit(X, y)
     rows = X[:4].copy()
     rows[1:, 2] = np.nan, np.inf, -np.inf
@@ -121,7 +120,7 @@ def test_a_faulty_row_gets_no_class_and_spares_the_others(name, n_classes):
 
 
 def test_a_row_that_overflows_gets_no_class():
-    X, y = blobs(2)
+    X, y = timestamped(2)
     model, row = QDA().fit(X, y), np.full((1, 5), 1e200)
     assert run(model, row)["label"].tolist() == [-(2**63)]
     with pytest.raises(ValueError, match="overflow"):
@@ -139,13 +138,13 @@ def test_a_row_that_overflows_gets_no_class():
     ],
 )
 def test_labels_keep_their_values(classes, faulty):
-    X, y = blobs(2)
+    X, y = timestamped(2)
     model = LDA().fit(X, np.array(classes)[y])
     assert_agrees(model, X)
     np.testing.assert_equal(run(model, X[:1] * np.nan)["label"][0], faulty)
 
 
 def test_a_kernel_function_is_refused():
-    X, y = blobs(2, offset=0)
+    X, y = timestamped(2, offset=0)
     with pytest.raises(ValueError, match="kernel function"):
         SVC(kernel=lambda a, b: a @ b.T).fit(X, y).to_onnx()

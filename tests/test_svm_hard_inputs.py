@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from hanbetsu import SVC
 from numpy.testing import assert_allclose, assert_array_equal
+from problems import blobs
 from scipy import sparse
 from scipy.optimize import minimize
 from sklearn.datasets import load_breast_cancer
 from sklearn.exceptions import ConvergenceWarning
-from svm_data import blobs
 
 pytestmark = pytest.mark.filterwarnings("error")
 

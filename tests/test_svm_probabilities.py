@@ -5,17 +5,17 @@ import pytest
 import sklearn.svm
 from hanbetsu import SVC
 from numpy.testing import assert_allclose, assert_array_equal
+from problems import blobs
 from scipy.special import softmax
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.metrics import log_loss
-from svm_data import blobs
 
 
 @pytest.mark.parametrize("k", [2, 4])
 @pytest.mark.parametrize("kernel", ["linear", "rbf"])
 def test_probabilities_approach_the_true_posterior(k, kernel):
-    model = SVC(kernel=kernel, gamma=0.05, probability=True).fit(*blobs(600, k, 4, 1.5))
-    X, y = blobs(600, k, 4, 1.5, seed=1)
+    model = SVC(kernel=kernel, gamma=0.05, probability=True).fit(*blobs(1500, k, 4, 1.5))
+    X, y = blobs(1500, k, 4, 1.5, seed=1)
     truth = softmax(1.5 * X[:, :k], axis=1)
     found = model.predict_proba(X)
     assert np.abs(found - truth).mean() < 0.025

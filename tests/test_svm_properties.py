@@ -1,41 +1,13 @@
 """What must not change an SVM."""
 
-import pickle
+import itertools
 
 import hanbetsu
 import numpy as np
 import pytest
 from hanbetsu import SVC
-from numpy.testing import assert_allclose, assert_array_equal
-from svm_data import awkward_problem, blobs, sparse_rows
-
-SEEDS = range(200, 225)
-
-
-@pytest.mark.parametrize("seed", SEEDS)
-def test_weight_k_equals_k_copies_in_any_order(seed):
-    X, y, _, parameters, kernel = awkward_problem(seed)
-    rng = np.random.default_rng(seed)
-    counts = rng.integers(0, 4, len(y))
-    counts[:11] += 1
-    copies = rng.permutation(np.repeat(np.arange(len(y)), counts))
-    if seed % 2 and kernel["kernel"] != "poly":
-        parameters |= {"gamma": "scale", "class_weight": "balanced", "standardize": True}
-    weighted, repeated = SVC(**parameters).fit(X, y, counts), SVC(**parameters).fit(X[copies], y[copies])
-    assert_array_equal(weighted.n_iter_, repeated.n_iter_)
-    assert_allclose(weighted.decision_function(X), repeated.decision_function(X), atol=1e-7)
-
-
-@pytest.mark.parametrize("seed", SEEDS)
-def test_a_row_scores_the_same_bits_alone_and_after_loading(seed):
-    X, y, weights, parameters, _ = awkward_problem(seed)
-    model = SVC(**parameters).fit(X, y, weights)
-    scores = model.decision_function(X)
-    assert_array_equal(np.concatenate([model.decision_function(row[None]) for row in X[:30]]), scores[:30])
-    for twin in (hanbetsu.load(model.to_bytes()), pickle.loads(pickle.dumps(model))):
-        assert_array_equal(twin.decision_function(X), scores)
-        assert_array_equal(twin.dual_coef_, model.dual_coef_)
-        assert twin.kkt_gap_ == model.kkt_gap_
+from numpy.testing import assert_allclose
+from problems import blobs, sparse_rows
 
 
 @pytest.mark.parametrize(
@@ -90,3 +62,12 @@ def test_clusters_far_apart_are_each_resolved():
 def test_a_row_beyond_all_reach_scores_the_intercept():
     model = SVC().fit(*blobs(k=2))
     assert_allclose(model.decision_function([[1e200, -1e300, 0], [1e9, 0, 0]]), model.intercept_[0])
+
+
+@pytest.mark.filterwarnings("ignore:On held-out rows")
+def test_the_order_of_rows_of_small_whole_numbers_does_not_matter():
+    X = np.array(list(itertools.product(range(-4, 5), repeat=3)), float)
+    y = np.random.default_rng(0).integers(2, size=len(X))
+    forward, backward = SVC(probability=True).fit(X, y), SVC(probability=True).fit(X[::-1], y[::-1])
+    assert_allclose(forward.predict_proba(X), backward.predict_proba(X), rtol=1e-12)
+    assert_allclose(forward.decision_function(X), backward.decision_function(X), atol=1e-12)

@@ -6,11 +6,11 @@ import pytest
 import sklearn.svm
 from hanbetsu import SVC, SVCCV
 from numpy.testing import assert_allclose, assert_array_equal
+from problems import blobs
 from sklearn.datasets import load_breast_cancer, load_wine
 from sklearn.model_selection import GridSearchCV, ShuffleSplit
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from svm_data import blobs
 
 CS, GAMMAS = [10, 0.3, 100], [0.003, 0.1]
 

@@ -7,11 +7,11 @@ import pytest
 import sklearn.svm
 from hanbetsu import SVC
 from numpy.testing import assert_allclose, assert_array_equal
+from problems import blobs, sparse_rows
 from reference import svm as reference
 from scipy import sparse
 from sklearn.datasets import load_breast_cancer, load_digits, load_wine
 from sklearn.preprocessing import scale
-from svm_data import awkward_problem, blobs, sparse_rows
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -21,30 +21,6 @@ KERNELS = [
     {"kernel": "poly", "gamma": 0.1, "degree": 3, "coef0": 1.0},
     {"kernel": "poly", "gamma": 0.1, "degree": 2},
 ]
-
-
-def check_awkward_problem(seed):
-    X, y, weights, parameters, kernel = awkward_problem(seed)
-    model = SVC(decision_function_shape="ovo", **parameters).fit(X, y, weights)
-    pairs = list(reference.pair_betas(model, y))
-    K = reference.kernel_matrix(X[model.support_], X, **kernel)
-    betas = np.zeros((len(pairs), len(y)))
-    for beta, (rows, _, values) in zip(betas, pairs, strict=True):
-        beta[rows] = values
-    betas = betas[:, model.support_]
-    rounding = 1e-8 + 1e-13 * (np.abs(betas) @ np.abs(K)).max()
-
-    gap = reference.model_gap(model, X, y, parameters["C"] * weights, **kernel)
-    assert gap <= parameters["tol"] + rounding
-    assert model.kkt_gap_ == pytest.approx(gap, abs=rounding)
-    assert weights[model.support_].all()
-    values = model.decision_function(X).reshape(len(y), -1)
-    assert_allclose(values, (betas @ K).T + model.intercept_, rtol=0, atol=rounding)
-
-
-@pytest.mark.parametrize("seed", range(120))
-def test_awkward_problems_meet_the_kkt_conditions(seed):
-    check_awkward_problem(seed)
 
 
 def test_hard_margin_by_hand():

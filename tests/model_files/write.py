@@ -1,6 +1,6 @@
 """Writes one small model file of each kind, with the answers that it gave on the day.
 
-    python tests/model_files/write.py v2
+    cd tests && python -m model_files.write v2
 
 Run it once, when the format version changes. Files of earlier versions are never written again: every release
 must open them and give their answers.
@@ -15,20 +15,20 @@ import pandas as pd
 from hanbetsu import SVC, SVCCV
 from hanbetsu import LinearDiscriminantAnalysis as LDA
 from hanbetsu import QuadraticDiscriminantAnalysis as QDA
+from problems import clusters
 from scipy import sparse
 
 METHODS = ("predict", "decision_function", "predict_proba")
 
 
-def blobs(labels, rows=24, features=3):
+def labelled(labels, rows=24, features=3):
     codes = np.arange(rows) % len(labels)
-    X = np.random.default_rng(1).normal(size=(rows, features)) + 1.5 * np.eye(len(labels), features)[codes]
-    return X.round(3), np.array(labels)[codes]
+    return clusters(codes, features, 1.5, seed=1).round(3), np.array(labels)[codes]
 
 
 def models():
     """Yields a name, a fitted model and rows to score."""
-    X, y = blobs(["良品", "défaut"])
+    X, y = labelled(["良品", "défaut"])
     frame = pd.DataFrame(X + np.array([1.7e9, 0, 0]), columns=["時刻", "width", "Ø"])
     yield "lda_named", LDA().fit(frame, y).with_rule(priors=[0.1, 0.9], min_probability=0.7), frame.to_numpy()
     yield "lda_from_moments", LDA.from_moments([[0, 0, 0], [1, 2, 0]], np.eye(3) + 0.5), X
@@ -37,7 +37,7 @@ def models():
     yield "svm_precomputed", SVC(kernel="precomputed").fit(X @ X.T, y), X @ X.T
     yield "svm_search", SVCCV(Cs=[0.5, 5], gammas=[0.1, 1], cv=3).fit(X, y), X
 
-    X, y = blobs([-7, 3, 2**40])
+    X, y = labelled([-7, 3, 2**40])
     costs = [[0, 1, 1], [5, 0, 2], [9, 1, 0]]
     yield "qda_costs", QDA(costs=costs, pooling=0.2, reg_param=0.1, ddof=1).fit(X, y), X
     yield "svm_rbf_calibrated", SVC(standardize=True, probability=True, costs=costs).fit(X, y), X
@@ -47,7 +47,7 @@ def models():
     padded = np.column_stack([X, np.ones(len(X))])
     yield "lda_dropped_column", LDA(n_components=1).fit(padded, y), padded
 
-    X, y = blobs([False, True], rows=6, features=130)
+    X, y = labelled([False, True], rows=6, features=130)
     yield "lda_wide", LDA(shrinkage=0.3).fit(X, y), X
     yield "qda_wide", QDA(shrinkage=0.3).fit(X, y), X
 

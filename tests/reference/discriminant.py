@@ -34,7 +34,7 @@ def oas(R, freedom):
 
 
 class Discriminant:
-    """LDA is `pooling=1`, and QDA `pooling=0`. A column that varies must vary within some class."""
+    """LDA is `pooling=1`, and QDA `pooling=0`."""
 
     def __init__(self, X, y, weights=None, *, pooling, priors=None, shrinkage=None, reg_param=0, ddof=0):
         w = np.ones(len(y)) if weights is None else np.asarray(weights, float)
@@ -55,7 +55,8 @@ class Discriminant:
         offsets = np.array([np.average(X[y == k], axis=0, weights=w[y == k]) for k in classes])
         self.means = firsts + offsets
         residuals = (X - offsets[y]) * np.sqrt(w)[:, None]
-        scale = np.sqrt((residuals**2).sum(axis=0) / (totals - ddof).sum())
+        scale = np.sqrt((residuals**2).sum(axis=0) / ((totals - ddof).sum() or 1))
+        scale[scale == 0] = np.ptp(self.means, axis=0)[scale == 0] / 1000
         scale[scale == 0] = 1
 
         self.covariances, self.shrinkage = [], []
@@ -66,7 +67,7 @@ class Discriminant:
             amount = shrinkage or 0
             if amount == "auto" or (amount == reg_param == 0 and rank(rows) < len(R)):
                 amount = oas(R, max(0, share @ (totals - 1)))
-            R = (1 - amount) * R + amount * (np.trace(R) / len(R) or 1) * np.eye(len(R))
+            R = (1 - amount) * R + amount * (np.trace(R) / max(len(R), 1) or 1) * np.eye(len(R))
             self.covariances.append((1 - reg_param) * R * np.outer(scale, scale) + reg_param * np.eye(len(R)))
             self.shrinkage.append(amount)
         if pooling == 1:
@@ -95,7 +96,8 @@ class Discriminant:
     def canonical(self):
         """The eigenvalues, falling, and the axes as columns."""
         apart = self.means - self.priors @ self.means
-        whitener = np.linalg.inv(np.linalg.cholesky(self.covariances[0]))
+        scale = np.sqrt(np.diag(self.covariances[0]))
+        whitener = np.linalg.inv(np.linalg.cholesky(self.covariances[0] / np.outer(scale, scale))) / scale
         values, vectors = np.linalg.eigh(whitener @ (apart.T * self.priors) @ apart @ whitener.T)
         count = min(len(self.means) - 1, len(values))
         return values[::-1][:count], (whitener.T @ vectors)[:, ::-1][:, :count]

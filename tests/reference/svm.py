@@ -6,6 +6,9 @@ import numpy as np
 
 
 def kernel_matrix(A, B, kernel="rbf", gamma=1.0, degree=3, coef0=0.0):
+    """If `kernel` is a precomputed matrix, A and B are positions in it."""
+    if isinstance(kernel, np.ndarray):
+        return kernel[np.ix_(A, B)]
     if kernel == "rbf":
         return np.exp(-gamma * np.array([((B - a) ** 2).sum(axis=1) for a in A]).reshape(len(A), len(B)))
     if kernel == "poly":
