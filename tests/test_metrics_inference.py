@@ -106,16 +106,26 @@ def test_the_default_interval_covers(auc, positives, negatives):
 
 
 @pytest.mark.parametrize(
-    ("negatives", "logit", "wald"), [(30, 0.97, 0.80), (100, 0.90, 0.79), (1000, 0.82, 0.76)]
+    ("positives", "negatives", "auc"),
+    [(10, 100, 0.95), (10, 1000, 0.8), (10, 1000, 0.95), (1000, 10, 0.95), (10, 1000, 0.05), (30, 600, 0.99)],
 )
-def test_coverage_with_ten_positives_is_as_the_manual_says(negatives, logit, wald):
-    assert coverage(0.95, 10, negatives) == pytest.approx(logit, abs=0.02)
-    assert coverage(0.95, 10, negatives, "wald") == pytest.approx(wald, abs=0.02)
+def test_the_default_interval_covers_with_a_rare_class(positives, negatives, auc):
+    assert 0.94 <= coverage(auc, positives, negatives) <= 0.995
 
 
-def test_the_default_interval_is_symmetric_in_the_logit():
+def test_one_misranked_pair_does_not_make_a_rare_class_look_certain():
+    y, scores = np.arange(1010) >= 1000, np.arange(1010.0)
+    perfect = metrics.auc_interval(y, scores)
+    scores[1000] = 998.5
+    assert metrics.auc_interval(y, scores).low == pytest.approx(perfect.low, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("true_auc", "positives", "negatives"), [(0.9, 20, 30), (0.9, 10, 30), (0.7, 30, 900)]
+)
+def test_the_default_interval_is_symmetric_in_the_logit(true_auc, positives, negatives):
     auc, variance, low, high = metrics.auc_interval(
-        *binormal(np.random.default_rng(1), 0.9, 20, 30), level=0.9
+        *binormal(np.random.default_rng(1), true_auc, positives, negatives), level=0.9
     )
     margin = norm.ppf(0.95) * np.sqrt(variance) / (auc * (1 - auc))
     assert [np.log(end / (1 - end)) - np.log(auc / (1 - auc)) for end in (low, high)] == pytest.approx(

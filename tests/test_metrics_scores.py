@@ -53,7 +53,7 @@ def test_auc_counts_winning_pairs():
 def test_pair_count_is_exact_above_32_bits():
     n = 70_000
     y, scores = np.arange(2 * n) % 2, np.arange(2.0 * n)
-    assert _core.metrics.count_pairs(y, scores) == (n * (n + 1), n, n)
+    assert _core.metrics.count_pairs(y, scores, None) == (n * (n + 1), n, n)
     assert roc_auc_score(y, scores) == (n + 1) / (2 * n)
 
 

@@ -14,7 +14,6 @@ namespace hanbetsu::bindings {
 namespace {
 
 using namespace py::literals;
-using Label = std::optional<std::int64_t>;
 using Number = std::optional<double>;
 
 template <class Work>
@@ -23,13 +22,13 @@ auto over_rows(std::size_t rows, const Work& work) {
   return released_if_long(work_per_row * static_cast<double>(rows), work);
 }
 
-// Defines name(labels, scores, weights, positive, *options) as metric(Scored, options...).
+// Defines name(labels, scores, weights, *options) as metric(Scored, options...).
 template <class... Options, class Metric>
 void define(py::module_& module, const char* name, Metric metric) {
-  module.def(name, [metric](const Column& labels, const Column& scores, py::handle weights, Label positive,
-                            Options... options) {
-    return metric(Scored{labels, scores, weights_of(weights), positive}, options...);
-  });
+  module.def(name,
+             [metric](const Column& labels, const Column& scores, py::handle weights, Options... options) {
+               return metric(Scored{labels, scores, weights_of(weights)}, options...);
+             });
 }
 
 // The usual call, with nothing to convert or explain. Anything else gives None.
@@ -66,14 +65,10 @@ void register_areas(py::module_& module) {
       .value("specificity", Axis::specificity)
       .value("sensitivity", Axis::sensitivity);
   module.def("plain_auc", &plain_auc);
-  module.def(
-      "count_pairs",
-      [](const Column& labels, const Column& scores, Label positive) {
-        const PairCount pairs =
-            over_rows(scores.size, [&] { return count_pairs({labels, scores, {}, positive}); });
-        return std::tuple(pairs.twice_wins, pairs.positives, pairs.negatives);
-      },
-      "labels"_a, "scores"_a, "positive"_a = py::none());
+  define(module, "count_pairs", [](const Scored& data) {
+    const PairCount pairs = over_rows(data.scores.size, [&] { return count_pairs(data); });
+    return std::tuple(pairs.twice_wins, pairs.positives, pairs.negatives);
+  });
   define(module, "roc_auc",
          [](const Scored& data) { return over_rows(data.scores.size, [&] { return roc_auc(data); }); });
   define(module, "average_precision", [](const Scored& data) {
@@ -105,13 +100,10 @@ auto fields_of(const AucComparison& test) {
 }
 
 void register_inference(py::module_& module) {
-  py::enum_<IntervalMethod>(module, "IntervalMethod")
-      .value("logit", IntervalMethod::logit)
-      .value("wald", IntervalMethod::wald)
-      .value("bootstrap", IntervalMethod::bootstrap);
-  define<double, IntervalMethod, std::size_t, std::uint64_t>(
-      module, "auc_interval", [](const Scored& data, auto... options) {
-        const auto [auc, variance, low, high] = released([&] { return auc_interval(data, {options...}); });
+  define<double, int, std::size_t, std::uint64_t>(
+      module, "auc_interval", [](const Scored& data, double level, int method, auto... bootstrap) {
+        const IntervalOptions options{level, static_cast<IntervalMethod>(method), bootstrap...};
+        const auto [auc, variance, low, high] = released([&] { return auc_interval(data, options); });
         return std::tuple(auc, variance, low, high);
       });
   define<Column, double>(module, "compare_auc", [](const Scored& data, const Column& other, double level) {

@@ -1,6 +1,15 @@
-"""Tables in plain text, whose cells may hold users' labels in any script."""
+"""Lists and tables in plain text, which may hold users' labels in any script."""
 
 import unicodedata
+from collections.abc import Sequence
+
+_MOST_LISTED = 6
+
+
+def listed(names: Sequence[object]) -> str:
+    """The first few labels or names, for a message."""
+    shown = ", ".join(map(repr, names[:_MOST_LISTED]))
+    return shown if len(names) <= _MOST_LISTED else f"{shown} and {len(names) - _MOST_LISTED} more"
 
 
 def _visible(text: str) -> str:

@@ -1,4 +1,7 @@
 // Confidence intervals for one AUC.
+//
+// DeLong's variance comes from the sample, and so misses what the sample lacks. Where it lacks much, Hanley
+// and McNeil's model steps in, which gives the variance that goes with each true AUC.
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -15,20 +18,38 @@ using namespace metrics;
 
 constexpr std::size_t most_resamples = 10'000'000;
 
-// For a sample that shows no variance, such as a perfect separation: every true AUC from which the observed
-// one lies within z standard errors. Those come from Hanley and McNeil's model, with Newcombe's use of the
-// mean class size, which treats both classes alike.
-Interval model_interval(const PairCount& pairs, double z) {
-  const auto positives = static_cast<double>(pairs.positives);
-  const auto negatives = static_cast<double>(pairs.negatives);
-  const double auc = pairs.auc();
+// By simulation, the logit interval keeps its level unless one class outnumbers the other by more than this,
+constexpr double harmless_imbalance = 3;
+// and the rare class is misranked by fewer rows than this: the usual bound for a normal approximation.
+constexpr double enough_misranked_rows = 5;
+
+// Every true AUC from which the observed one lies within z standard errors. The model's variance is
+// AUC (1 - AUC) (per_pair + per_row x dependence), in Newcombe's form, which treats both classes alike.
+Interval model_interval(double auc, double z, double per_pair, double per_row) {
   const auto plausible = [&](double truth) {
-    const double dependence = (1 - truth) / (2 - truth) + truth / (1 + truth);
-    const double variance =
-        truth * (1 - truth) * (1 + ((positives + negatives) / 2 - 1) * dependence) / (positives * negatives);
-    return std::pow(auc - truth, 2) <= z * z * variance;
+    const double dependence = ((1 - truth) / (2 - truth) + truth / (1 + truth)) / 2;
+    return std::pow(auc - truth, 2) <= z * z * truth * (1 - truth) * (per_pair + per_row * dependence);
   };
   return {bisect(auc, 0, plausible), bisect(auc, 1, plausible)};
+}
+
+// For a sample that shows no variance, such as a perfect separation.
+Interval interval_without_variance(const PairCount& pairs, double z) {
+  const auto count = static_cast<double>(pairs.positives * pairs.negatives);
+  return model_interval(pairs.auc(), z, 1 / count,
+                        static_cast<double>(pairs.positives + pairs.negatives - 2) / count);
+}
+
+// Most of a rare class's variance comes from its few hard rows, which a sample often lacks. The model's term
+// for that class is then a floor, which sinks to 0 as the imbalance becomes harmless.
+Interval widened_for_rare_class(Interval interval, const PairCount& pairs, double z) {
+  const auto rare = static_cast<double>(std::min(pairs.positives, pairs.negatives));
+  const auto common = static_cast<double>(std::max(pairs.positives, pairs.negatives));
+  const double auc = pairs.auc();
+  const double per_row = 1 / rare - harmless_imbalance / common;
+  if (per_row <= 0 || rare * std::min(auc, 1 - auc) >= enough_misranked_rows) return interval;
+  const Interval floor = model_interval(auc, z, 0, per_row);
+  return {std::min(interval.low, floor.low), std::max(interval.high, floor.high)};
 }
 
 Interval logit_interval(double auc, double margin) {
@@ -75,7 +96,9 @@ AucInterval auc_interval(const Scored& data, const IntervalOptions& options) {
     return percentile_interval(auc, resampled_aucs(dealt.bands, options.n_resamples, options.seed),
                                options.level);
   }
-  const Interval interval = variance > 0 && auc < 1 ? logit_interval(auc, margin) : model_interval(pairs, z);
+  const Interval interval = variance > 0 && auc < 1
+                                ? widened_for_rare_class(logit_interval(auc, margin), pairs, z)
+                                : interval_without_variance(pairs, z);
   return {auc, variance, interval.low, interval.high};
 }
 

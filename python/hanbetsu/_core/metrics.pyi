@@ -10,26 +10,18 @@ class Axis(Enum):
     specificity = 1
     sensitivity = 2
 
-class IntervalMethod(Enum):
-    logit = 0
-    wald = 1
-    bootstrap = 2
-
 class Proportion:
     def __float__(self) -> float: ...
     def wilson_interval(self, level: float, /) -> tuple[float, float]: ...
 
 def plain_auc(labels: object, scores: object, /) -> float | None: ...
-def count_pairs(labels: Array, scores: Array, positive: int | None = None) -> tuple[int, int, int]: ...
-def roc_auc(labels: Array, scores: Array, weights: Reals | None, positive: int | None, /) -> float: ...
-def average_precision(
-    labels: Array, scores: Array, weights: Reals | None, positive: int | None, /
-) -> float: ...
+def count_pairs(labels: Array, scores: Array, weights: None, /) -> tuple[int, int, int]: ...
+def roc_auc(labels: Array, scores: Array, weights: Reals | None, /) -> float: ...
+def average_precision(labels: Array, scores: Array, weights: Reals | None, /) -> float: ...
 def partial_auc(
     labels: Array,
     scores: Array,
     weights: Reals | None,
-    positive: int | None,
     axis: Axis,
     low: float,
     high: float,
@@ -40,7 +32,6 @@ def roc_curve(
     labels: Array,
     scores: Array,
     weights: Reals | None,
-    positive: int | None,
     drop_intermediate: bool,
     exact_integers: bool,
     /,
@@ -49,7 +40,6 @@ def precision_recall_curve(
     labels: Array,
     scores: Array,
     weights: Reals | None,
-    positive: int | None,
     drop_intermediate: bool,
     exact_integers: bool,
     /,
@@ -58,7 +48,6 @@ def best_threshold(
     labels: Array,
     scores: Array,
     weights: Reals | None,
-    positive: int | None,
     miss_cost: float | None,
     min_sensitivity: float | None,
     min_specificity: float | None,
@@ -68,21 +57,19 @@ def auc_interval(
     labels: Array,
     scores: Array,
     weights: None,
-    positive: int | None,
     level: float,
-    method: IntervalMethod,
+    method: int,
     n_resamples: int,
     seed: int,
     /,
 ) -> tuple[float, float, float, float]: ...
 def compare_auc(
-    labels: Array, scores: Array, weights: None, positive: int | None, other_scores: Array, level: float, /
+    labels: Array, scores: Array, weights: None, other_scores: Array, level: float, /
 ) -> tuple[float, float, float, float, float, float, float, float]: ...
 def compare_independent_auc(
     labels: Array,
     scores: Array,
     weights: None,
-    positive: int | None,
     other_labels: Array,
     other_scores: Array,
     level: float,

@@ -111,8 +111,8 @@ def _share_won(pieces: list[tuple[Side, Side]]) -> Fraction:
         return Fraction(0)
     scores = np.concatenate([scores for scores, _ in sides if len(scores)])
     if weights := [weights for _, weights in sides if weights is not None]:
-        return Fraction(np.nan_to_num(_core.metrics.roc_auc(labels, scores, np.concatenate(weights), None)))
-    twice_wins, positives, negatives = _core.metrics.count_pairs(labels, scores)
+        return Fraction(np.nan_to_num(_core.metrics.roc_auc(labels, scores, np.concatenate(weights))))
+    twice_wins, positives, negatives = _core.metrics.count_pairs(labels, scores, None)
     return Fraction(twice_wins, 2 * positives * negatives)
 
 

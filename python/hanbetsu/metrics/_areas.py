@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from .._core import metrics as _native
 from .._input.arrays import to_array
+from .._parameters import read_choice
 from ._averages import has_several_labels, one_vs_one, one_vs_rest, read_score_table
-from ._scored import check_choice, evaluate, read_scores, warn_if_undefined
+from ._scored import evaluate, read_scores, warn_if_undefined
 
 if TYPE_CHECKING:
     from .._types import Array, Data, Reals
@@ -97,8 +98,8 @@ def roc_auc_score(
         auc = _plain_auc(y_true, y_score)
         if auc is not None:
             return auc
-    check_choice("multi_class", multi_class, ("raise", "ovr", "ovo"))
-    check_choice("average", average, _AVERAGES)
+    read_choice(multi_class, ("raise", "ovr", "ovo"), "multi_class")
+    read_choice(average, _AVERAGES, "average")
     y_score = to_array(y_score, "y_score")
     if not _is_table(y_score, pos_label):
         return warn_if_undefined(
@@ -107,7 +108,7 @@ def roc_auc_score(
 
     scores = read_score_table(y_score)
     if multi_class == "ovo":
-        check_choice("With multi_class='ovo', average", average, ("macro", "weighted", None))
+        read_choice(average, ("macro", "weighted", None), "With multi_class='ovo', average")
         if sample_weight is not None or max_fpr not in (None, 1):
             raise ValueError("multi_class='ovo' takes no sample_weight or max_fpr. Use multi_class='ovr'.")
         result = one_vs_one(y_true, scores, labels, average)
@@ -142,7 +143,7 @@ def average_precision_score(
     float or array
         NaN, with a warning, if there is no positive.
     """
-    check_choice("average", average, _AVERAGES)
+    read_choice(average, _AVERAGES, "average")
     y_score = to_array(y_score, "y_score")
     if _is_table(y_score, None if pos_label == 1 else pos_label):
         result = one_vs_rest(

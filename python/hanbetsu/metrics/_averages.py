@@ -9,7 +9,8 @@ import numpy as np
 from .. import _core
 from .._input import class_numbers, encode_labels, read_weights
 from .._input.arrays import to_array, to_readable
-from ._scored import listed, read_scores
+from .._text import listed
+from ._scored import read_scores
 
 if TYPE_CHECKING:
     from collections.abc import Callable

@@ -8,9 +8,11 @@ import numpy as np
 
 from .. import _core
 from .._input import encode_labels, read_labels, read_weights
+from .._parameters import read_choice
+from .._text import listed
 from ._averages import read_label_list
 from ._report import ConfusionReport
-from ._scored import check_choice, listed, positive_label
+from ._scored import positive_label
 
 if TYPE_CHECKING:
     from .._types import Array, Data, Reals
@@ -82,7 +84,7 @@ def _as_counts(matrix: Array, sample_weight: Data) -> Array:
 
 def normalized(matrix: Array, normalize: str) -> Reals:
     """``matrix`` as shares of each row ("true"), each column ("pred") or the whole ("all")."""
-    check_choice("normalize", normalize, _NORMALIZED_AXES)
+    read_choice(normalize, tuple(_NORMALIZED_AXES), "normalize")
     with np.errstate(invalid="ignore"):
         shares: Reals = matrix / matrix.sum(axis=_NORMALIZED_AXES[normalize], keepdims=True)
     return shares

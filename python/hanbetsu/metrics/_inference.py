@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from operator import index
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .._core import metrics as _native
-from ._scored import check_choice, evaluate, read_positives, read_scores, warn_if_undefined
+from .._parameters import read_choice, read_real, read_seed, read_whole
+from ._scored import evaluate, read_positives, read_scores, warn_if_undefined
 
 if TYPE_CHECKING:
     import numpy as np
 
     from .._types import Data
 
+#: In the order of the core's enumeration.
+_METHODS = ("logit", "wald", "bootstrap")
 _TOO_FEW = "each class needs two rows or more"
 
 
@@ -46,12 +48,6 @@ def _comparison(fields: tuple[float, ...]) -> AucComparison:
     return test
 
 
-def _seed(random_state: Any) -> int:
-    if hasattr(random_state, "bytes"):
-        return int.from_bytes(random_state.bytes(8), "little")
-    return 0 if random_state is None else index(random_state) % 2**64
-
-
 def auc_interval(
     y_true: Data,
     y_score: Data,
@@ -73,7 +69,8 @@ def auc_interval(
     method : {"logit", "wald", "bootstrap"}
         DeLong's variance on the logit scale; the same on the plain scale, as pROC does, which covers too
         rarely near 1; or percentiles of a bootstrap that keeps the class sizes. If the sample shows no
-        variance, as with an AUC of 1, all but "wald" take it from Hanley and McNeil's model.
+        variance, as with an AUC of 1, all but "wald" take it from Hanley and McNeil's model. That model also
+        widens "logit" where a rare class has too few misranked rows to show its variance.
     n_resamples : int
         For the bootstrap.
     random_state : int or generator, optional
@@ -83,9 +80,12 @@ def auc_interval(
     -------
     AucInterval
     """
-    methods = _native.IntervalMethod.__members__
-    check_choice("method", method, methods)
-    options = level, methods[method], min(max(index(n_resamples), 0), 2**63), _seed(random_state)
+    options = (
+        read_real(level, "level"),
+        read_choice(method, _METHODS, "method"),
+        read_whole(n_resamples, "n_resamples", 0, 2**63),
+        read_seed(random_state),
+    )
     result = AucInterval(
         *evaluate(_native.auc_interval, y_true, read_scores(y_score)[0], pos_label, None, *options)
     )

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from .._core import metrics as _native
+from .._parameters import read_choice
 from .._text import text_table
 from ._averages import weighted_mean
-from ._scored import check_choice
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -107,9 +107,9 @@ class ConfusionReport:
         Interval
         """
         if self._sample is not None:
-            check_choice("At another prevalence, name", name, _FREE_OF_PREVALENCE)
+            read_choice(name, _FREE_OF_PREVALENCE, "At another prevalence, name")
             return self._sample.interval(name, level)
-        check_choice("name", name, _WITH_INTERVALS)
+        read_choice(name, _WITH_INTERVALS, "name")
         classes, overall = _native.confusion_rates(self.matrix)
         if name in overall:
             return Interval(*overall[name].wilson_interval(level))
@@ -130,7 +130,7 @@ class ConfusionReport:
         -------
         float
         """
-        check_choice("name", name, _CLASS_RATES)
+        read_choice(name, _CLASS_RATES, "name")
         return weighted_mean(
             self._by_class[name], self.matrix.sum(axis=1) if weighted else np.ones(len(self.labels))
         )

@@ -11,14 +11,14 @@ from .. import _core
 from .._errors import warn
 from .._input import encode_labels, read_labels, read_weights
 from .._input.arrays import to_array, to_readable, to_vector
+from .._text import listed
 
 if TYPE_CHECKING:
-    from collections.abc import Callable, Collection
+    from collections.abc import Callable
 
     from .._types import Array, Data, Reals
 
 _Result = TypeVar("_Result")
-_LABELS_SHOWN = 6
 
 
 class UndefinedMetricWarning(UserWarning):
@@ -30,17 +30,6 @@ def warn_if_undefined(value: float, what: str, why: str = "y_true needs rows of 
     if value != value:
         warn(f"{what} is undefined, so it is NaN: {why}.", UndefinedMetricWarning)
     return value
-
-
-def check_choice(name: str, value: object, choices: Collection[object]) -> None:
-    """Refuse an option that is not one of ``choices``."""
-    if value not in tuple(choices):
-        raise ValueError(f"{name} is {value!r}. Choose from {', '.join(map(repr, choices))}.")
-
-
-def listed(labels: list[Any]) -> str:
-    """The first few labels, for a message."""
-    return ", ".join([*map(repr, labels[:_LABELS_SHOWN]), *["..."] * (len(labels) > _LABELS_SHOWN)])
 
 
 def weighty_labels(labels: list[Any], codes: Array, weights: Reals | None) -> list[Any]:
@@ -113,6 +102,6 @@ def evaluate(
     weights = read_weights(sample_weight, len(labels))
     if classes is None and (pos_label is None or pos_label == 1):
         with suppress(_core.metrics.UnknownPositiveClass):
-            return metric(labels, scores, weights, None, *options)
+            return metric(labels, scores, weights, *options)
     labels = _is_positive(labels, classes, pos_label, weights)
-    return metric(labels, scores, weights, None, *options)
+    return metric(labels, scores, weights, *options)
