@@ -5,7 +5,6 @@ import datetime
 import enum
 import json
 import pickle
-import warnings
 
 import numpy as np
 import pandas as pd
@@ -14,6 +13,7 @@ from estimators import blobs, each_model
 from hanbetsu import SVC, SVCCV, load, metrics
 from hanbetsu import LinearDiscriminantAnalysis as LDA
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.base import clone
 
 LABELS = [
     np.array(["不良", "ok", 'a "b"\n\0c'], "U12"),
@@ -270,24 +270,32 @@ def test_times_name_their_classes_in_a_rule(unit, key):
 
 
 @each_model
-def test_a_refit_warns_of_the_threshold_that_it_drops(make):
+@pytest.mark.parametrize("rule", [{"min_probability": 0.02}, {"min_score": 2.0}, {"priors": [0.99, 0.01]}])
+def test_a_refit_and_a_clone_keep_the_rule(make, rule):
     X, y = blobs(classes=2)
-    model = make().fit(X, y).with_rule(min_probability=0.05)
-    assert repr(model) == f"{make()!r}.with_rule(min_probability=0.05)"
-    with pytest.warns(UserWarning, match=r"drops the rule set by with_rule\(min_probability=0.05\)"):
-        model.fit(X, y)
-    assert repr(model) == repr(make())
+    plain = make().fit(X, y)
+    model = plain.with_rule(**rule)
+    expected = model.predict(X)
+    assert (expected != plain.predict(X)).any()
+    for again in (clone(model), load(model.to_bytes()), make(**rule), model):
+        assert_array_equal(again.fit(X, y).predict(X), expected)
+    assert_array_equal(model.set_params(**dict.fromkeys(rule)).fit(X, y).predict(X), plain.predict(X))
 
 
-def test_a_refit_warns_only_of_what_no_parameter_holds():
+@pytest.mark.parametrize("rule", [{"min_score": 2.0}, {"costs": [[0, 1], [30, 0]], "priors": [0.3, 0.7]}])
+def test_a_file_that_lists_no_parameters_refits_with_its_rule(rule):
     X, y = blobs(classes=2)
-    with pytest.warns(UserWarning, match=r"priors=\[0.5, 0.5\]"):
-        SVC(probability=True).fit(X, y).with_rule(priors="equal").fit(X, y)
-    with warnings.catch_warnings():
-        warnings.simplefilter("error")
-        LDA().fit(X, y).with_rule(priors="equal", costs={(1, 0): 3}).fit(X, y)
-        LDA().fit(X, y).with_rule(min_score=1).partial_fit(X, y)
-        SVC(probability=True).fit(X, y).with_rule(costs={(1, 0): 3}).fit(X, y)
+    model = LDA(**rule).fit(X, y)
+    native = load(model.to_bytes())._model
+    for metadata in ("", json.dumps(json.loads(native.metadata) | {"parameters": {}})):
+        loaded = load(native.with_schema(None, None, metadata).to_bytes())
+        assert_array_equal(loaded.fit(X, y).predict(X), model.predict(X))
+
+
+def test_times_in_another_unit_are_the_same_labels():
+    X, y = blobs(classes=2)
+    days = np.array(["2020-01-01", "2021-01-01"], "M8[D]")[y]
+    assert LDA().fit(X, days).score(X, days.astype("M8[ns]")) == LDA().fit(X, y).score(X, y)
 
 
 @each_model

@@ -269,10 +269,11 @@ def test_a_worker_lost_mid_run_changes_nothing(on_cluster, tmp_path, job):
     assert marker.exists()
 
 
-def test_a_fit_warns_of_the_threshold_that_it_drops():
+def test_a_fit_keeps_the_threshold():
     X, y = blobs(classes=2)
-    with dask.config.set(scheduler="synchronous"), pytest.warns(UserWarning, match="drops the rule"):
-        hanbetsu.dask.fit(LDA().fit(X, y).with_rule(min_score=1), da.from_array(X, (30, 3)), y)
+    with dask.config.set(scheduler="synchronous"):
+        model = hanbetsu.dask.fit(LDA().fit(X, y).with_rule(min_score=3), da.from_array(X, (30, 3)), y)
+    assert_array_equal(model.predict(X), model.decision_function(X) >= 3)
 
 
 def test_a_label_without_weight_needs_no_pos_label():

@@ -3,8 +3,9 @@ import pandas as pd
 import polars as pl
 import pytest
 import sklearn
+import sklearn.svm
 from estimators import blobs, each_model
-from hanbetsu import SVC, SVCCV
+from hanbetsu import SVC, SVCCV, load, out_of_fold
 from hanbetsu import LinearDiscriminantAnalysis as LDA
 from hanbetsu import QuadraticDiscriminantAnalysis as QDA
 from numpy.testing import assert_allclose, assert_array_equal
@@ -13,7 +14,16 @@ from sklearn.calibration import CalibratedClassifierCV
 from sklearn.ensemble import BaggingClassifier, StackingClassifier, VotingClassifier
 from sklearn.exceptions import UnsetMetadataPassedError
 from sklearn.feature_selection import RFE
-from sklearn.model_selection import GridSearchCV, TunedThresholdClassifierCV, cross_val_score, cross_validate
+from sklearn.model_selection import (
+    GridSearchCV,
+    GroupKFold,
+    KFold,
+    LeaveOneGroupOut,
+    TunedThresholdClassifierCV,
+    cross_val_predict,
+    cross_val_score,
+    cross_validate,
+)
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -135,6 +145,69 @@ def test_weights_are_routed_where_they_are_asked_for(make):
     direct = make().fit(X[train], y[train], weights[train])
     assert_array_equal(result["estimator"][0].decision_function(X), direct.decision_function(X))
     assert result["test_score"][0] == direct.score(X[test], y[test], weights[::-1][test])
+
+
+@pytest.mark.parametrize("class_weight", [None, "balanced", {1: 3}])
+def test_an_svm_has_scikit_learns_fitted_attributes(class_weight):
+    X, y = blobs()
+    X, y = X[y + np.arange(90) > 30][:50], y[y + np.arange(90) > 30][:50]
+    fitted, theirs = (cls(class_weight=class_weight).fit(X, y) for cls in (SVC, sklearn.svm.SVC))
+    for ours in (fitted, load(fitted.to_bytes())):
+        assert_allclose(ours.class_weight_, theirs.class_weight_)
+        assert (ours.shape_fit_, ours.fit_status_) == (theirs.shape_fit_, theirs.fit_status_)
+
+
+@pytest.mark.filterwarnings("error")
+def test_class_weights_that_cannot_move_predictions_are_pointed_out():
+    X, y = blobs(classes=2)
+    with pytest.warns(UserWarning, match='priors="equal"'):
+        SVC(probability=True, class_weight="balanced").fit(X, y)
+    SVC(probability=True, class_weight="balanced", priors="equal").fit(X, y)
+
+
+def test_a_search_takes_a_kernel_function():
+    X, y = blobs()
+    X = (X - 40) / 8
+    by_function = SVCCV(Cs=[0.1, 1], kernel=lambda A, B: A @ B.T).fit(X, y)
+    assert_array_equal(
+        by_function.cv_scores_, SVCCV(Cs=[0.1, 1], kernel="precomputed").fit(X @ X.T, y).cv_scores_
+    )
+
+
+def patients():
+    """Six near copies of each of 30 patients, whose labels are noise. Ten patients are positive."""
+    rng, patient = np.random.default_rng(0), np.arange(180) % 30
+    X = rng.normal(size=(30, 8))[patient] + rng.normal(size=(180, 8)) / 100
+    return X, patient < 10, np.array([f"patient {number}" for number in patient])
+
+
+@pytest.mark.parametrize("cv", [5, "loo", GroupKFold(3)], ids=str)
+def test_groups_are_held_out_whole(cv):
+    X, y, groups = patients()
+    search = SVCCV(Cs=[100], gammas=[0.3], cv=5)
+    assert search.fit(X, y).cv_scores_.mean() == 1
+    assert search.set_params(cv=cv).fit(X, y, groups=groups).cv_scores_.mean() < 0.8
+    assert np.mean(out_of_fold(search, X, y, cv=cv, groups=groups).predictions == y) < 0.8
+
+
+@pytest.mark.parametrize("random_state", [None, 1])
+def test_folds_of_groups_are_stratified(random_state):
+    X, y, groups = patients()
+    # With a tiny C every row is called negative, so the accuracy is the fold's share of negatives.
+    search = SVCCV(Cs=[1e-6], gammas=[1], random_state=random_state).fit(X, y, groups=groups)
+    assert_allclose(search.cv_scores_, 2 / 3)
+
+
+def test_groups_agree_with_scikit_learn_and_must_not_be_split():
+    X, y, groups = patients()
+    model = LDA(priors="equal")
+    expected = cross_val_predict(model, X, y, groups=groups, cv=LeaveOneGroupOut(), method="predict_proba")
+    assert_allclose(out_of_fold(model, X, y, cv="loo", groups=groups).probabilities, expected)
+    for options, cause in [({"cv": KFold(3)}, "fits on groups"), ({"cv": 31}, "30 groups")]:
+        with pytest.raises(ValueError, match=cause):
+            out_of_fold(model, X, y, groups=groups, **options)
+    with pytest.raises(ValueError, match="179 values for 180 rows"):
+        SVCCV().fit(X, y, groups=groups[1:])
 
 
 def test_parameters_are_shown_and_checked():

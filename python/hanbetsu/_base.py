@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 
 from . import _core
-from ._errors import NotFittedError, shared, warn
+from ._errors import NotFittedError, shared
 from ._estimator import Estimator
 from ._input import check_feature_names, class_numbers, encode_labels, read_table, read_weights
-from ._rule import read_costs, read_priors, read_threshold
+from ._rule import read_rule, rule_parameters
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -60,10 +60,6 @@ def _read_only(compute: Callable[[Any], Any]) -> property:
     return property(get)
 
 
-def _as_call(settings: dict[str, Any]) -> str:
-    return f"with_rule({', '.join(f'{name}={value!r}' for name, value in settings.items())})"
-
-
 class Classifier(Estimator):
     """A subclass's ``fit`` starts with ``read_training``, calls the core, and ends with ``_adopt``."""
 
@@ -72,6 +68,10 @@ class Classifier(Estimator):
 
     _model: _core.Model = _Fitted()  # type: ignore[assignment]
     _feature_names: list[Any] | None = _Fitted()  # type: ignore[assignment]
+    priors: Priors = None
+    costs: Costs = None
+    min_probability: float | None = None
+    min_score: float | None = None
     classes_: Array
     n_features_in_: int
 
@@ -82,30 +82,13 @@ class Classifier(Estimator):
             if name.endswith("_") and isinstance(member, property) and member.fget:
                 setattr(cls, name, _read_only(member.fget))
 
-    def _rule_beyond_parameters(self, model: _core.Model) -> dict[str, Any]:
-        """What ``with_rule`` has set in ``model`` that no constructor parameter holds."""
-        rule = model.rule
-        settings = {
-            "priors": None if hasattr(self, "priors") else rule.priors or None,
-            "min_probability": rule.min_probability,
-            "min_score": rule.min_score,
-        }
-        return {name: value for name, value in settings.items() if value is not None}
-
-    def __repr__(self) -> str:
-        settings = self.__sklearn_is_fitted__() and self._rule_beyond_parameters(self._model)
-        return super().__repr__() + (f".{_as_call(settings)}" if settings else "")
+    def _rule(self, classes: Array) -> _core.DecisionRule:
+        return read_rule(classes, self.priors, self.costs, self.min_probability, self.min_score)
 
     def _adopt(
         self, model: _core.Model, classes: Array, feature_names: list[Any] | None, **attributes: Any
     ) -> Self:
         """Take on a finished fit in one step, so that a fit that fails or is interrupted changes nothing."""
-        settings = "_model" in vars(self) and self._rule_beyond_parameters(self._model)
-        if settings and not self._rule_beyond_parameters(model):
-            warn(
-                f"This fit drops the rule set by {_as_call(settings)}. Call with_rule again on the result, "
-                "or fit a new estimator to start without it."
-            )
         fitted = {"classes_": classes, "n_features_in_": model.n_features, **attributes}
         vars(self).update(fitted, _model=model, _feature_names=feature_names)
         return self
@@ -188,9 +171,8 @@ class Classifier(Estimator):
         The present priors stay unless ``priors`` is given. The present costs or threshold stay unless one of
         the other three is given; give at most one.
 
-        ``fit`` and scikit-learn's ``clone`` keep only constructor parameters: ``costs``, and the ``priors``
-        of LDA and QDA. A threshold, or an SVM's priors, is dropped: by ``fit`` with a warning, and by
-        ``clone`` with the rest of the fit. Saving, pickling, ``partial_fit`` and ``merge`` keep the rule.
+        All four are also the constructor's parameters, and are set on the new model. So the rule stays
+        through saving, a refit and scikit-learn's ``clone``.
 
         Parameters
         ----------
@@ -201,22 +183,16 @@ class Classifier(Estimator):
         min_probability, min_score : float, optional
             For two classes: predict ``classes_[1]`` from this probability, or decision value, upwards.
         """
-        old = self._model.rule
-        new_priors = old.priors if priors is None else read_priors(priors, self.classes_)
-        changed: dict[str, Any] = {} if priors is None else {"priors": priors}
-        if costs is None and min_probability is None and min_score is None:
-            rule = _core.DecisionRule(new_priors, old.costs, old.min_probability, old.min_score)
-        else:
-            rule = _core.DecisionRule(
-                new_priors,
-                read_costs(costs, self.classes_),
-                read_threshold(min_probability, "min_probability"),
-                read_threshold(min_score, "min_score"),
-            )
-            changed["costs"] = costs
+        decision = {"costs": costs, "min_probability": min_probability, "min_score": min_score}
+        changed: dict[str, Any] = decision if any(value is not None for value in decision.values()) else {}
+        if priors is not None:
+            changed["priors"] = priors
         twin = self._copy()
-        twin._model = self._model.with_rule(rule)
-        return twin.set_params(**{name: changed[name] for name in changed.keys() & self.get_params()})
+        twin._model = self._model.with_rule(
+            read_rule(self.classes_, **rule_parameters(self._model) | changed)
+        )
+        vars(twin).update(changed)
+        return twin
 
     def to_bytes(self) -> bytes:
         """Return the contents of the model file, which ``hanbetsu.load`` and the C library read."""

@@ -7,7 +7,6 @@ with one of the few tags below, so loading builds plain data and never runs code
 from __future__ import annotations
 
 import json
-from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -17,7 +16,7 @@ import hanbetsu
 from . import _core
 from ._base import Classifier
 from ._input.labels import plain_labels
-from ._rule import by_label, read_costs, read_priors
+from ._rule import by_label, rule_parameters
 
 if TYPE_CHECKING:
     from ._types import Array
@@ -39,6 +38,8 @@ def _encode_array(array: Array) -> dict[str, Any]:
 
 
 def _encode(value: Any) -> Any:
+    if isinstance(value, (np.datetime64, np.timedelta64)):
+        raise _NotDataError(repr(value))
     if isinstance(value, np.generic):
         value = value.item()
     if value is None or isinstance(value, (bool, int, float, str)):
@@ -77,16 +78,10 @@ def _decode(value: Any) -> Any:
     return {"list": list, "tuple": tuple}[tag](map(_decode, contents))
 
 
-def _encode_parameter(name: str, value: Any, classes: Array) -> Any:
-    """A series or frame keeps its labels only where they count. Times as keys give way to class order."""
-    if name not in ("priors", "costs", "class_weight") or not hasattr(value, "items"):
-        return _encode(value)
-    if classes.dtype.kind in "mM" and name != "class_weight":
-        with suppress(ValueError):
-            if name == "priors":
-                return _encode(read_priors(value, classes))
-            return _encode(np.reshape(read_costs(value, classes), classes.shape * 2))
-    return _encode(by_label(value))
+def _encode_parameter(name: str, value: Any) -> Any:
+    """A series or frame keeps its labels only where they count."""
+    labelled = name in ("priors", "costs", "class_weight") and hasattr(value, "items")
+    return _encode(by_label(value) if labelled else value)
 
 
 def _data_parameters(estimator: Classifier, known: dict[str, Any]) -> dict[str, Any]:
@@ -94,7 +89,7 @@ def _data_parameters(estimator: Classifier, known: dict[str, Any]) -> dict[str, 
     kept = {}
     for name in known:
         try:
-            kept[name] = _encode_parameter(name, getattr(estimator, name), estimator.classes_)
+            kept[name] = _encode_parameter(name, getattr(estimator, name))
         except _NotDataError:
             if name == "kernel":
                 raise
@@ -103,7 +98,7 @@ def _data_parameters(estimator: Classifier, known: dict[str, Any]) -> dict[str, 
 
 def described_model(estimator: Classifier) -> _core.Model:
     """The estimator's model, with all that ``load`` needs to build the estimator again."""
-    model = estimator._model
+    model, fitted = estimator._model, vars(estimator)
     owner: type[Classifier] = next(
         cls for cls in type(estimator).__mro__ if cls.__name__ in _ESTIMATORS[model.kind] and _is_ours(cls)
     )
@@ -113,7 +108,7 @@ def described_model(estimator: Classifier) -> _core.Model:
             "parameters": _data_parameters(estimator, owner().get_params(deep=False)),
             "classes": _encode(estimator.classes_),
             "names_are_strings": hasattr(estimator, "feature_names_in_"),
-            "attributes": {name: _encode(getattr(estimator, name)) for name in owner._saved_attributes},
+            "attributes": {name: _encode(fitted[name]) for name in owner._saved_attributes if name in fitted},
         }
     except _NotDataError as error:
         raise _NotDataError(f"A model file holds data only, so it cannot keep {error}. Use pickle.") from None
@@ -152,16 +147,21 @@ def _restore(model: _core.Model, description: dict[str, Any]) -> Classifier:
     if classes.shape != (model.n_classes,):
         raise ValueError("it has not one label per class")
     names = [name if description["names_are_strings"] else _NameAsText(name) for name in model.feature_names]
-    attributes = {name: _decode(description["attributes"][name]) for name in cls._saved_attributes}
+    saved = description["attributes"]
+    attributes = {name: _decode(saved[name]) for name in cls._saved_attributes if name in saved}
     parameters = {name: _decode(value) for name, value in description["parameters"].items()}
     # They are for the next fit, and need not suit this one.
-    return cls()._adopt(model, classes, names or None, **attributes).set_params(**parameters)
+    return (
+        cls(**rule_parameters(model))
+        ._adopt(model, classes, names or None, **attributes)
+        .set_params(**parameters)
+    )
 
 
 def estimator_of(model: _core.Model) -> Classifier:
     """The estimator that a loaded model describes."""
     if not model.metadata.startswith('{"estimator":'):
-        estimator: Classifier = getattr(hanbetsu, _ESTIMATORS[model.kind][0])()
+        estimator: Classifier = getattr(hanbetsu, _ESTIMATORS[model.kind][0])(**rule_parameters(model))
         classes = np.array(model.class_labels or range(model.n_classes))
         return estimator._adopt(model, classes, model.feature_names or None)
     try:

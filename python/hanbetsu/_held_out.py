@@ -7,13 +7,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from . import _core
 from ._base import Classifier
 from ._core import discriminant as native
 from ._discriminant import Discriminant, Part
-from ._folds import read_folds
+from ._folds import read_folds, read_groups
 from ._input import read_training
-from ._rule import read_rule
+from ._svm import SVCCV
 
 if TYPE_CHECKING:
     from ._folds import Folds
@@ -38,29 +37,16 @@ def _training(model: Classifier, X: Data, y: Data, sample_weight: Data) -> Train
     return read_training(X, y, sample_weight)
 
 
-def _rule(model: Classifier, classes: Array) -> _core.DecisionRule:
-    """That of the parameters, with whatever ``with_rule`` has set that no parameter holds."""
-    rule = read_rule(classes, getattr(model, "priors", None), getattr(model, "costs", None))
-    if not model.__sklearn_is_fitted__():
-        return rule
-    fitted = model._model.rule
-    priors = rule.priors if hasattr(model, "priors") else fitted.priors
-    return _core.DecisionRule(priors, rule.costs, fitted.min_probability, fitted.min_score)
-
-
 class _Refitter:
     """Fits copies of any model on chosen rows."""
 
-    def __init__(self, model: Classifier, data: Training) -> None:
+    def __init__(self, model: Classifier, data: Training, groups: Array | None = None) -> None:
         self._type, self._parameters = type(model), model.get_params(deep=False)
         self._data = data if hasattr(data.table, "indptr") else data._replace(table=np.asarray(data.table))
-        self._rule = _rule(model, data.classes)
+        self._groups = groups if isinstance(model, SVCCV) else None
         if isinstance(model, Discriminant) and model.priors is None:
             totals = np.bincount(data.codes, data.weights)
-            rule = self._rule
-            self._rule = _core.DecisionRule(
-                (totals / totals.sum()).tolist(), rule.costs, rule.min_probability, rule.min_score
-            )
+            self._parameters["priors"] = totals / totals.sum()
         self._precomputed = self._parameters.get("kernel") == "precomputed"
         if self._precomputed and data.table.shape[0] != data.table.shape[1]:
             raise ValueError(f"A precomputed kernel must be square, not of shape {data.table.shape}.")
@@ -78,18 +64,18 @@ class _Refitter:
                 Part.of(data._replace(table=table, codes=codes, weights=weights), model._quadratic)
             )
         elif (totals := np.bincount(codes, weights, len(data.classes))).all():
-            model.fit(table, data.classes[codes], weights)  # type: ignore[attr-defined]
+            groups = {} if self._groups is None else {"groups": self._groups[train]}
+            model.fit(table, data.classes[codes], weights, **groups)  # type: ignore[attr-defined]
         else:
             raise ValueError(
                 f"One fit would have no rows of class {data.classes[totals == 0][0]}. "
                 "Add rows, or leave the class out."
             )
-        model._model = model._model.with_rule(self._rule)
         return model
 
 
-def _by_refits(model: Classifier, data: Training, folds: Folds) -> OutOfFold:
-    refitter, parts = _Refitter(model, data), []
+def _by_refits(refitter: _Refitter, folds: Folds) -> OutOfFold:
+    parts = []
     for fold in range(folds.count):
         train, test = folds.split(fold)
         fitted, table = refitter.fit(train), refitter.rows(test, train)
@@ -105,7 +91,14 @@ def _by_refits(model: Classifier, data: Training, folds: Folds) -> OutOfFold:
 
 
 def out_of_fold(
-    model: Classifier, X: Data, y: Data, *, cv: Any = 10, sample_weight: Data = None, random_state: Any = None
+    model: Classifier,
+    X: Data,
+    y: Data,
+    *,
+    cv: Any = 10,
+    sample_weight: Data = None,
+    groups: Data = None,
+    random_state: Any = None,
 ) -> OutOfFold:
     """Score each row by a copy of ``model`` that was fitted without it.
 
@@ -118,6 +111,9 @@ def out_of_fold(
         As for ``fit``.
     cv : int, "loo", splitter or iterable of (train, test) indices, default 10
         A number gives stratified folds, and "loo" leaves one row out. Every row must be scored once.
+    groups : labels of shape (n_rows,), optional
+        Each row's patient or batch. The rows of a group are held out together, also inside an ``SVCCV``,
+        and "loo" leaves one group out.
     random_state : int or NumPy generator, optional
         Shuffles the rows before a number of folds is cut. By default they are cut in order.
 
@@ -127,13 +123,14 @@ def out_of_fold(
         ``predictions``, ``scores`` and ``probabilities``, in the order of the rows.
     """
     data = _training(model, X, y, sample_weight)
-    folds = read_folds(cv, data, random_state)
+    groups = read_groups(groups, data)
+    folds = read_folds(cv, data, random_state, groups)
     if not isinstance(model, Discriminant) or folds.training:
-        return _by_refits(model, data, folds)
+        return _by_refits(_Refitter(model, data, groups), folds)
     rows = len(data.codes)
     numbers = folds.numbers[:0] if folds.count == rows else folds.numbers
     codes, scores, probabilities = native.out_of_fold(
-        data.dataset(), numbers, model._options(), _rule(model, data.classes)
+        data.dataset(), numbers, model._options(), model._rule(data.classes)
     )
     return OutOfFold(
         data.classes[codes],

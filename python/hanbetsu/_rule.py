@@ -1,22 +1,18 @@
-"""Priors and costs, from the forms that users give them in to class order. The core checks their values."""
+"""The decision rule, from the forms that users give it in to class order. The core checks its values."""
 
 from __future__ import annotations
 
-from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from . import _core
 from ._input.arrays import is_a, to_array, to_readable
+from ._input.labels import key_labels
+from ._parameters import read_optional_real
 
 if TYPE_CHECKING:
     from ._types import Array, Costs, Data, Priors
-
-
-def key_labels(classes: Array) -> list[Any]:
-    """Times stay NumPy's, since ``tolist`` makes integers of the finest."""
-    return list(classes) if classes.dtype.kind in "mM" else classes.tolist()
 
 
 def _place(label: Any, labels: list[Any], name: str) -> int:
@@ -37,16 +33,6 @@ def by_label(values: Any) -> dict[Any, Any]:
     return dict((values.stack() if is_a(values, "pandas.DataFrame") else values).items())
 
 
-def read_threshold(value: Any, name: str) -> float | None:
-    """One number, or none."""
-    if value is None:
-        return None
-    number = value[()] if isinstance(value, np.ndarray) else value
-    if not isinstance(number, Real):
-        raise ValueError(f"{name} is {value!r}. It must be a single number.")
-    return float(number)
-
-
 def read_priors(priors: Priors, classes: Array) -> list[float]:
     """One prior per class, or none."""
     if priors is None:
@@ -64,7 +50,7 @@ def read_priors(priors: Priors, classes: Array) -> list[float]:
     return _numbers(priors, classes.shape, "priors")
 
 
-def read_costs(costs: Costs, classes: Array) -> list[float]:
+def _read_costs(costs: Costs, classes: Array) -> list[float]:
     """The cost matrix row by row, or none."""
     if costs is None:
         return []
@@ -79,6 +65,28 @@ def read_costs(costs: Costs, classes: Array) -> list[float]:
     return _numbers(costs, classes.shape * 2, "costs")
 
 
-def read_rule(classes: Array, priors: Priors = None, costs: Costs = None) -> _core.DecisionRule:
+def read_rule(
+    classes: Array,
+    priors: Priors = None,
+    costs: Costs = None,
+    min_probability: float | None = None,
+    min_score: float | None = None,
+) -> _core.DecisionRule:
     """The rule that an estimator's parameters ask for."""
-    return _core.DecisionRule(read_priors(priors, classes), read_costs(costs, classes))
+    return _core.DecisionRule(
+        read_priors(priors, classes),
+        _read_costs(costs, classes),
+        read_optional_real(min_probability, "min_probability"),
+        read_optional_real(min_score, "min_score"),
+    )
+
+
+def rule_parameters(model: _core.Model) -> dict[str, Any]:
+    """The parameters that would give a model's rule."""
+    rule = model.rule
+    return {
+        "priors": rule.priors or None,
+        "costs": np.reshape(rule.costs, (model.n_classes, -1)) if rule.costs else None,
+        "min_probability": rule.min_probability,
+        "min_score": rule.min_score,
+    }

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from numbers import Real
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
@@ -14,23 +13,17 @@ from .._errors import warn
 from .._input import check_feature_names, encode_labels, read_table, read_training
 from .._input.arrays import to_array, to_readable
 from .._input.tables import row_names
-from .._rule import read_costs, read_priors, read_rule
+from .._parameters import read_real
+from .._rule import read_priors, read_rule
+from .._text import listed
 from .part import Part
 
 if TYPE_CHECKING:
     from typing_extensions import Self
 
-    from .._types import Array, Costs, Data, Priors, Reals
+    from .._types import Array, Data, Priors, Reals
     from .explanation import Explanation
     from .summary import Summary
-
-_MOST_NAMED = 5
-
-
-def real_parameter(value: Any, name: str) -> float:
-    if type(value) not in (int, float) and not isinstance(value, Real):
-        raise ValueError(f"{name} is {value!r}. It must be a number from 0 to 1.")
-    return float(value)
 
 
 def real_array(values: Data, name: str) -> Reals:
@@ -46,22 +39,15 @@ def _check_covariance_names(covariances: Data, names: list[Any] | None) -> None:
                 check_feature_names(found, names)
             except ValueError:
                 raise ValueError(
-                    f"covariance has the names {_listed(found or [])}, but needs {_listed(names or [])}. "
+                    f"covariance has the names {listed(found or [])}, but needs {listed(names or [])}. "
                     "Give means and both axes of each covariance the same names in the same order."
                 ) from None
-
-
-def _listed(names: list[Any]) -> str:
-    shown = ", ".join(map(repr, names[:_MOST_NAMED]))
-    return shown if len(names) <= _MOST_NAMED else f"{shown} and {len(names) - _MOST_NAMED} more"
 
 
 class Discriminant(Classifier):
     """A subclass has the constructor, ``_quadratic``, and the attributes whose shape depends on it."""
 
     _quadratic: ClassVar[bool]
-    priors: Priors
-    costs: Costs
     shrinkage: float | str | None
     ddof: int
 
@@ -73,9 +59,9 @@ class Discriminant(Classifier):
         automatic = isinstance(self.shrinkage, str)
         if automatic and self.shrinkage != "auto":
             raise ValueError(f'shrinkage is {self.shrinkage!r}. Use None, "auto" or a number from 0 to 1.')
-        amount = 0.0 if automatic or self.shrinkage is None else real_parameter(self.shrinkage, "shrinkage")
+        amount = 0.0 if automatic or self.shrinkage is None else read_real(self.shrinkage, "shrinkage")
         return native.Options(
-            self._quadratic, amount, automatic, pooling, reg_param, real_parameter(self.ddof, "ddof")
+            self._quadratic, amount, automatic, pooling, reg_param, read_real(self.ddof, "ddof")
         )
 
     @property
@@ -85,13 +71,13 @@ class Discriminant(Classifier):
     def _warn_of_singularity(self, model: _core.Model, classes: Array, names: list[Any] | None) -> None:
         amounts, singular, _, separating = native.View(model).regularisation()
         whose = (
-            f"covariance of class {_listed(classes[singular].tolist())}"
+            f"covariance of class {listed(classes[singular].tolist())}"
             if self._quadratic
             else "pooled covariance"
         )
         cause = "too few rows, or a column or combination of columns that is constant within a class"
         if separating:
-            columns = _listed([names[j] for j in separating] if names else separating)
+            columns = listed([names[j] for j in separating] if names else separating)
             cause = f"column {columns} is constant within every class, so it decides; check for leaked labels"
         warn(
             f"The {whose} is singular ({cause}). It was shrunk, by up to {amounts[singular].max():.3g}. "
@@ -109,9 +95,7 @@ class Discriminant(Classifier):
             Weight k equals k copies of the row.
         """
         data = read_training(X, y, sample_weight)
-        model, singular = native.fit(
-            data.dataset(), self._options(), read_rule(data.classes, self.priors, self.costs)
-        )
+        model, singular = native.fit(data.dataset(), self._options(), self._rule(data.classes))
         if singular:
             self._warn_of_singularity(model, data.classes, data.feature_names)
         return self._adopt(model, data.classes, data.feature_names)
@@ -120,11 +104,7 @@ class Discriminant(Classifier):
         return Part(self._view.moments(), self.classes_, self._feature_names)
 
     def _fit_part(self, part: Part, *, more_to_come: bool = False) -> Self:
-        """Fit from moments. A threshold set by ``with_rule`` stays."""
-        old = self._model.rule if self.__sklearn_is_fitted__() else _core.DecisionRule()
-        priors, costs = read_priors(self.priors, part.classes), read_costs(self.costs, part.classes)
-        rule = _core.DecisionRule(priors, costs, old.min_probability, old.min_score)
-        model, singular = native.fit_moments(part.moments, self._options(), rule)
+        model, singular = native.fit_moments(part.moments, self._options(), self._rule(part.classes))
         # Early in a stream, too few rows are no cause for alarm.
         if singular and not (more_to_come and native.View(model).class_weights().min() <= model.n_features):
             self._warn_of_singularity(model, part.classes, part.feature_names)

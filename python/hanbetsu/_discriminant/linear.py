@@ -26,6 +26,9 @@ class LinearDiscriminantAnalysis(Discriminant, Transformer):
         How common each class is in use; by default, as in training. They never affect the covariance.
     costs : array of shape (K, K), or dict ``{(true, predicted): cost}``, optional
         ``predict`` picks the least expected cost. Errors that a dict does not name cost 1.
+    min_probability, min_score : float, optional
+        For two classes, instead of ``costs``: predict ``classes_[1]`` from this probability, or decision
+        value, upwards.
     shrinkage : float from 0 to 1, or "auto", optional
         How far the within-class correlations are pulled to 0. Singular data gets "auto" and a warning.
     n_components : int, optional
@@ -41,12 +44,16 @@ class LinearDiscriminantAnalysis(Discriminant, Transformer):
         *,
         priors: Priors = None,
         costs: Costs = None,
+        min_probability: float | None = None,
+        min_score: float | None = None,
         shrinkage: float | str | None = None,
         n_components: int | None = None,
         ddof: int = 0,
     ) -> None:
         self.priors = priors
         self.costs = costs
+        self.min_probability = min_probability
+        self.min_score = min_score
         self.shrinkage = shrinkage
         self.n_components = n_components
         self.ddof = ddof

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from .base import Discriminant, real_parameter
+from .._parameters import read_real
+from .base import Discriminant
 
 if TYPE_CHECKING:
     from .._types import Costs, Priors, Reals
@@ -19,6 +20,9 @@ class QuadraticDiscriminantAnalysis(Discriminant):
         How common each class is in use; by default, as in training.
     costs : array of shape (K, K), or dict ``{(true, predicted): cost}``, optional
         ``predict`` picks the least expected cost. Errors that a dict does not name cost 1.
+    min_probability, min_score : float, optional
+        For two classes, instead of ``costs``: predict ``classes_[1]`` from this probability, or decision
+        value, upwards.
     shrinkage : float from 0 to 1, or "auto", optional
         How far each covariance is pulled to a multiple of the pooled variances. A class that is singular
         gets "auto" and a warning.
@@ -37,6 +41,8 @@ class QuadraticDiscriminantAnalysis(Discriminant):
         *,
         priors: Priors = None,
         costs: Costs = None,
+        min_probability: float | None = None,
+        min_score: float | None = None,
         shrinkage: float | str | None = None,
         pooling: float = 0.0,
         reg_param: float = 0.0,
@@ -44,13 +50,15 @@ class QuadraticDiscriminantAnalysis(Discriminant):
     ) -> None:
         self.priors = priors
         self.costs = costs
+        self.min_probability = min_probability
+        self.min_score = min_score
         self.shrinkage = shrinkage
         self.pooling = pooling
         self.reg_param = reg_param
         self.ddof = ddof
 
     def _quadratic_options(self) -> tuple[float, float]:
-        return real_parameter(self.pooling, "pooling"), real_parameter(self.reg_param, "reg_param")
+        return read_real(self.pooling, "pooling"), read_real(self.reg_param, "reg_param")
 
     @property
     def covariance_(self) -> Reals:

@@ -8,6 +8,7 @@ import numpy as np
 from onnx import TensorProto
 
 from .. import _core
+from .._svm.base import dense_rows
 from .graph import Graph, Scores, Tensor, side_by_side
 
 if TYPE_CHECKING:
@@ -18,13 +19,8 @@ _FAR = 1e3  # Squared kernel widths from the centre, at which a product loses th
 
 
 def _dense(table: _core.svm.Rows, graph: Graph) -> Reals:
-    if len(table.row_starts) == 0:
-        return table.values.reshape(table.rows, table.features)
     graph.check_room(8 * table.rows * table.features)
-    dense = np.zeros((table.rows, table.features))
-    rows = np.repeat(np.arange(table.rows), np.diff(table.row_starts))
-    np.add.at(dense, (rows, table.entry_features), table.values)
-    return dense
+    return dense_rows(table)
 
 
 def _scale(fit: _core.svm.Solution) -> Reals | float:

@@ -9,8 +9,7 @@ import numpy as np
 from .. import _core
 from .._base import Classifier, IfProbabilities
 from .._errors import ConvergenceWarning, warn
-from .._input import read_training
-from .parameters import KERNELS, is_pairwise
+from .parameters import KERNELS, is_pairwise, read_class_weights
 from .progress import Progress
 
 if TYPE_CHECKING:
@@ -19,7 +18,7 @@ if TYPE_CHECKING:
     from typing_extensions import Self
 
     from .._input import Training
-    from .._types import Array, Costs, Data, Reals, Table
+    from .._types import Array, Data, Reals, Table
 
 _STOPS = (
     None,
@@ -33,6 +32,16 @@ def _as_matrix(table: Table) -> Any:
     matrix = table.astype(np.float64) if hasattr(table, "tocsr") else np.asarray(table, np.float64)
     _core.svm.check_finite(matrix)
     return matrix
+
+
+def dense_rows(table: _core.svm.Rows) -> Reals:
+    """Rows that a model owns, as an array."""
+    if len(table.row_starts) == 0:
+        return table.values.reshape(table.rows, table.features)
+    dense = np.zeros((table.rows, table.features))
+    rows = np.repeat(np.arange(table.rows), np.diff(table.row_starts))
+    np.add.at(dense, (rows, table.entry_features), table.values)
+    return dense
 
 
 def _warn_of_trouble(solution: _core.svm.Solution, tol: float) -> None:
@@ -63,7 +72,6 @@ class SupportVectorMachine(Classifier):
     coef0: float
     tol: float
     class_weight: Any
-    costs: Costs
     standardize: bool
     probability: bool
     cache_size: float
@@ -72,41 +80,44 @@ class SupportVectorMachine(Classifier):
     random_state: Any
     verbose: bool
 
+    _saved_attributes = ("class_weight_", "shape_fit_")
+    class_weight_: Reals
+    shape_fit_: tuple[int, int]
+
     #: After a fit with a kernel function: that function, and the support vectors to call it with.
     _custom_kernel: tuple[Callable[[Any, Any], Any], Any] | None = None
 
     predict_proba = IfProbabilities(Classifier.predict_proba)  # type: ignore[assignment]
     predict_log_proba = IfProbabilities(Classifier.predict_log_proba)  # type: ignore[assignment]
 
-    def _solve(self, data: Training, progress: Progress | None) -> _core.Model:
-        raise NotImplementedError
-
-    def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
-        """Fit one machine for each pair of classes.
-
-        Parameters
-        ----------
-        X : array, data frame or SciPy sparse matrix of shape (n_rows, n_features)
-            With ``kernel="precomputed"``, the kernel's value for each pair of rows.
-        y : array of shape (n_rows,)
-        sample_weight : array of shape (n_rows,), optional
-            Weight k equals k copies of the row, and weight 0 equals leaving it out.
-        """
-        data = solved = read_training(X, y, sample_weight)
+    def _fit(self, data: Training, solve: Callable[[Training, Progress | None], _core.Model]) -> Self:
+        solved = data
         if callable(self.kernel):
-            if self.standardize:
-                raise ValueError(
-                    "A kernel function gets X as it is. Scale X first, and pass standardize=False."
-                )
             rows = _as_matrix(data.table)
             solved = data._replace(table=_kernel_values(self.kernel, rows, rows), feature_names=None)
-        model = self._solve(solved, Progress(data.classes) if self.verbose else None)
+        model = solve(solved, Progress(data.classes) if self.verbose else None)
         solution = _core.svm.solution(model)
         _warn_of_trouble(solution, self.tol)
-        custom = (self.kernel, rows[solution.support]) if callable(self.kernel) else None
+        rule = (self.priors, self.costs, self.min_probability, self.min_score)
+        if self.probability and self.class_weight is not None and all(part is None for part in rule):
+            warn(
+                "With probability=True, predict follows the calibrated probabilities, so class_weight does "
+                'not make it favour a class. For that, also pass priors="equal", or costs.'
+            )
         return self._adopt(
-            model, data.classes, data.feature_names, n_features_in_=data.table.shape[1], _custom_kernel=custom
+            model,
+            data.classes,
+            data.feature_names,
+            n_features_in_=data.table.shape[1],
+            shape_fit_=data.table.shape,
+            class_weight_=self._class_factors(data.classes, solution.class_shares),
+            _custom_kernel=(self.kernel, rows[solution.support]) if callable(self.kernel) else None,
         )
+
+    def _class_factors(self, classes: Array, shares: Reals) -> Reals:
+        if isinstance(self.class_weight, str):
+            return 1 / (len(classes) * shares)
+        return np.array(read_class_weights(self.class_weight, classes) or [1.0] * len(classes))
 
     def _table(self, X: Data) -> Table:
         table = super()._table(X)
@@ -144,7 +155,7 @@ class SupportVectorMachine(Classifier):
             return self._custom_kernel[1]
         rows = self._solution.support_vectors
         if len(rows.row_starts) == 0:
-            return rows.values.reshape(rows.rows, rows.features)
+            return dense_rows(rows)
         from scipy.sparse import csr_matrix
 
         return csr_matrix(
@@ -162,11 +173,7 @@ class SupportVectorMachine(Classifier):
         solution = self._solution
         if KERNELS[solution.kernel] != "linear":
             raise AttributeError("coef_ is only available when using a linear kernel.")
-        weights = solution.weights
-        dense = np.zeros((weights.rows, weights.features))
-        dense[np.repeat(np.arange(weights.rows), np.diff(weights.row_starts)), weights.entry_features] = (
-            weights.values
-        )
+        dense = dense_rows(solution.weights)
         return dense * solution.scale if len(solution.scale) else dense
 
     @property

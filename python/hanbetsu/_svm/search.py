@@ -2,21 +2,26 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from .. import _core
+from .._folds import read_groups, read_splits
+from .._input import read_training
+from .._parameters import read_choice, read_real
 from .base import SupportVectorMachine
-from .parameters import read_choice, read_options, read_real
+from .parameters import read_options
 
 if TYPE_CHECKING:
     from collections.abc import Callable
 
     from numpy.typing import ArrayLike
+    from typing_extensions import Self
 
     from .._input import Training
-    from .._types import Costs, Reals
+    from .._types import Array, Costs, Data, Priors, Reals
     from .progress import Progress
 
 #: In the order of the core's enumeration.
@@ -51,10 +56,11 @@ class SVCCV(SupportVectorMachine):
         Of the uncalibrated machines. F1 is that of ``classes_[1]``; with more classes, F1 and AUC are means
         over the classes. Among equal mean scores, the earliest C and then the earliest gamma wins.
     standardize : bool, default True
-        Scale each column to mean 0 and variance 1. The scaling is learnt inside each fold.
-    kernel, degree, coef0, tol, class_weight, costs, probability, cache_size, max_iter
+        Scale each column to mean 0 and variance 1. The scaling is learnt inside each fold. A precomputed
+        kernel is left alone, and a kernel function gets X as it is.
+    kernel, degree, coef0, tol, class_weight, priors, costs, min_probability, min_score
         As for ``SVC``.
-    decision_function_shape, random_state, verbose
+    probability, cache_size, max_iter, decision_function_shape, random_state, verbose
         As for ``SVC``.
     """
 
@@ -71,7 +77,10 @@ class SVCCV(SupportVectorMachine):
         coef0: float = 0.0,
         tol: float = 1e-3,
         class_weight: Any = None,
+        priors: Priors = None,
         costs: Costs = None,
+        min_probability: float | None = None,
+        min_score: float | None = None,
         probability: bool = False,
         cache_size: float = 200,
         max_iter: int = -1,
@@ -89,7 +98,10 @@ class SVCCV(SupportVectorMachine):
         self.coef0 = coef0
         self.tol = tol
         self.class_weight = class_weight
+        self.priors = priors
         self.costs = costs
+        self.min_probability = min_probability
+        self.min_score = min_score
         self.probability = probability
         self.cache_size = cache_size
         self.max_iter = max_iter
@@ -97,10 +109,23 @@ class SVCCV(SupportVectorMachine):
         self.random_state = random_state
         self.verbose = verbose
 
-    def _solve(self, data: Training, progress: Progress | None) -> _core.Model:
-        from .._folds import read_splits
+    def fit(self, X: Data, y: Data, sample_weight: Data = None, *, groups: Data = None) -> Self:
+        """Score each C and gamma on held-out rows, then fit all rows with the best.
 
-        splits = read_splits(self.cv, data, self.random_state)
+        Parameters
+        ----------
+        X, y, sample_weight
+            As for ``SVC``.
+        groups : labels of shape (n_rows,), optional
+            Each row's patient or batch. The rows of a group are held out together.
+        """
+        data = read_training(X, y, sample_weight)
+        splits = read_splits(self.cv, data, self.random_state, read_groups(groups, data))
+        return self._fit(data, partial(self._search, splits))
+
+    def _search(
+        self, splits: list[tuple[Array, Array]], data: Training, progress: Progress | None
+    ) -> _core.Model:
         return _core.svm.search(
             data.dataset(),
             read_options(self, data, 1.0, None),

@@ -6,14 +6,18 @@ from typing import TYPE_CHECKING, Any
 
 from .. import _core
 from .._errors import warn
+from .._input import read_training
+from .._parameters import read_real
 from .base import SupportVectorMachine
-from .parameters import read_gamma, read_options, read_real
+from .parameters import read_gamma, read_options
 
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+    from typing_extensions import Self
+
     from .._input import Training
-    from .._types import Costs
+    from .._types import Costs, Data, Priors
     from .progress import Progress
 
 #: Below this mean of gamma |x - z|^2 / 2, every RBF value is within a fraction of a percent of 1.
@@ -41,10 +45,16 @@ class SVC(SupportVectorMachine):
         The KKT gap to reach.
     class_weight : dict by label or "balanced", optional
         A factor on C for each class. "balanced" gives every class the same total weight.
+    priors : sequence, dict by label, or "equal", optional
+        How common each class is in use; by default, as in training. Needs ``probability=True``.
     costs : array of shape (K, K), or dict ``{(true, predicted): cost}``, optional
         ``predict`` picks the least expected cost. Needs ``probability=True``.
+    min_probability, min_score : float, optional
+        For two classes, instead of ``costs``: predict ``classes_[1]`` from this probability, or decision
+        value, upwards. The first needs ``probability=True``.
     standardize : bool, default False
-        Scale each column to mean 0 and variance 1, inside the model. A precomputed kernel is left alone.
+        Scale each column to mean 0 and variance 1, inside the model. A precomputed kernel is left alone,
+        and a kernel function refuses it.
     probability : bool, default False
         Calibrate probabilities on out-of-fold scores, at the cost of five more fits. ``predict`` then
         follows ``predict_proba``.
@@ -71,7 +81,10 @@ class SVC(SupportVectorMachine):
         coef0: float = 0.0,
         tol: float = 1e-3,
         class_weight: Any = None,
+        priors: Priors = None,
         costs: Costs = None,
+        min_probability: float | None = None,
+        min_score: float | None = None,
         standardize: bool = False,
         probability: bool = False,
         cache_size: float = 200,
@@ -87,7 +100,10 @@ class SVC(SupportVectorMachine):
         self.coef0 = coef0
         self.tol = tol
         self.class_weight = class_weight
+        self.priors = priors
         self.costs = costs
+        self.min_probability = min_probability
+        self.min_score = min_score
         self.standardize = standardize
         self.probability = probability
         self.cache_size = cache_size
@@ -95,6 +111,21 @@ class SVC(SupportVectorMachine):
         self.decision_function_shape = decision_function_shape
         self.random_state = random_state
         self.verbose = verbose
+
+    def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
+        """Fit one machine for each pair of classes.
+
+        Parameters
+        ----------
+        X : array, data frame or SciPy sparse matrix of shape (n_rows, n_features)
+            With ``kernel="precomputed"``, the kernel's value for each pair of rows.
+        y : array of shape (n_rows,)
+        sample_weight : array of shape (n_rows,), optional
+            Weight k equals k copies of the row, and weight 0 equals leaving it out.
+        """
+        if callable(self.kernel) and self.standardize:
+            raise ValueError("A kernel function gets X as it is. Scale X first, and pass standardize=False.")
+        return self._fit(read_training(X, y, sample_weight), self._solve)
 
     def _solve(self, data: Training, progress: Progress | None) -> _core.Model:
         gamma = read_gamma(self.gamma, data.table.shape[1])

@@ -46,5 +46,4 @@ def fit(model: _Model, X: Data, y: Data, sample_weight: Data = None) -> _Model:
     whole = merge_all(_merge, parts)
     if whole is None:
         raise ValueError("X has no rows, or every sample_weight is zero.")
-    fresh = type(model)(**model.get_params(deep=False))._fit_part(whole)
-    return model._adopt(fresh._model, whole.classes, whole.feature_names)
+    return model._fit_part(whole)

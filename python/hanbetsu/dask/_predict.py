@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from dask.delayed import delayed
 
+from .._parameters import read_choice
 from ._blocks import is_array, whole_rows
 
 if TYPE_CHECKING:
@@ -56,8 +57,7 @@ def predict(model: Any, X: Data, method: str = "predict") -> Any:
     Dask array, series or data frame
         An array for an array. For a data frame, a series or frame with its index.
     """
-    if method not in _METHODS:
-        raise ValueError(f"method is {method!r}. Choose from {', '.join(_METHODS)}.")
+    read_choice(method, _METHODS, "method")
     if not hasattr(X, "dask") or X.ndim != 2:
         raise ValueError("X must be a 2-D Dask array or a Dask data frame.")
     # One row of zeros shows the result's type and width, and whether the model fits these columns.
