@@ -9,13 +9,16 @@ that many rows share is likely to be a splitter, so ties do not pile up in one r
 from __future__ import annotations
 
 import math
+import uuid
 from fractions import Fraction
+from functools import partial
 from itertools import pairwise
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-from dask.base import compute
-from dask.delayed import delayed
+from dask.delayed import Delayed
+from dask.highlevelgraph import HighLevelGraph
 
 from .. import _core
 from .._input import encode_labels, read_numbers, read_weights
@@ -72,12 +75,12 @@ def _plan(surveys: list[tuple[list[Any], Array, int]], pos_label: Any, n_ranges:
 
 
 def _sorted_side(block: _Block, chosen: Array) -> Side:
-    scores = block.scores[chosen]
+    scores = block.scores.compress(chosen)  # Several times faster than indexing by a shuffled mask.
     if block.weights is None:
         scores.sort()
         return scores, None
     order = np.argsort(scores)
-    return scores[order], block.weights[chosen][order]
+    return scores[order], block.weights.compress(chosen)[order]
 
 
 def _cut_side(side: Side, splitters: Array, n_ranges: int) -> tuple[list[Side], Array]:
@@ -97,7 +100,7 @@ def _cut_side(side: Side, splitters: Array, n_ranges: int) -> tuple[list[Side], 
 def _cut(block: _Block, plan: tuple[Any, Array], n_ranges: int) -> tuple[Any, ...]:
     """The block's totals by class and bin, then its (negatives, positives) in each range."""
     label, splitters = plan
-    positive = np.array([found == label for found in block.labels], bool)[block.codes]
+    positive = np.array([found == label for found in block.labels], bool).take(block.codes)
     sides = [_cut_side(_sorted_side(block, chosen), splitters, n_ranges) for chosen in (~positive, positive)]
     ranges, totals = zip(*sides, strict=True)
     return np.array(totals), *zip(*ranges, strict=True)
@@ -116,14 +119,35 @@ def _share_won(pieces: list[tuple[Side, Side]]) -> Fraction:
     return Fraction(twice_wins, 2 * positives * negatives)
 
 
-def _combine(totals: Array, range_shares: list[Fraction]) -> float:
+def _combine(block_totals: list[Array], range_shares: list[Fraction]) -> float:
     wins = negatives_below = positives = Fraction(0)
-    for number, (negative, positive) in enumerate(totals.T.tolist()):
+    for number, (negative, positive) in enumerate(np.sum(block_totals, axis=0).T.tolist()):
         share = Fraction(1, 2) if number % 2 else range_shares[number // 2]
         wins += Fraction(positive) * (negatives_below + share * Fraction(negative))
         negatives_below += Fraction(negative)
         positives += Fraction(positive)
     return float(wins / (positives * negatives_below)) if positives and negatives_below else math.nan
+
+
+def _exchange(blocks: list[Delayed], pos_label: Any) -> Delayed:
+    """The tasks as one layer of a graph: ``delayed`` would copy the graph so far for each of them."""
+    # More ranges make each smaller, but the exchange has a task for each block and range.
+    n_ranges = min(len(blocks), math.ceil(3 * math.sqrt(len(blocks))))
+    token = uuid.uuid4().hex
+    survey, plan, cut, part, share, auc = (
+        f"auc-{step}-{token}" for step in ("survey", "plan", "cut", "part", "share", "total")
+    )
+    numbers, ranges = range(len(blocks)), range(1, 1 + n_ranges)
+    tasks: dict[Any, Any] = {
+        plan: (partial(_plan, pos_label=pos_label, n_ranges=n_ranges), [(survey, b) for b in numbers]),
+        auc: (_combine, [(part, b, 0) for b in numbers], [(share, r) for r in ranges]),
+    }
+    for b, block in enumerate(blocks):
+        tasks[survey, b] = (partial(_survey, pos_label=pos_label), block.key)
+        tasks[cut, b] = (_cut, block.key, plan, n_ranges)
+        tasks |= {(part, b, r): (itemgetter(r), (cut, b)) for r in (0, *ranges)}
+    tasks |= {(share, r): (_share_won, [(part, b, r) for b in numbers]) for r in ranges}
+    return Delayed(auc, HighLevelGraph.from_collections(auc, tasks, blocks))
 
 
 def roc_auc_score(y_true: Data, y_score: Data, *, pos_label: Any = None, sample_weight: Data = None) -> float:
@@ -132,10 +156,4 @@ def roc_auc_score(y_true: Data, y_score: Data, *, pos_label: Any = None, sample_
     The scores are computed once and exchanged between the workers by range; none gathers them all.
     """
     blocks = map_blocks(_read, y_score=y_score, y_true=y_true, sample_weight=sample_weight)
-    # More ranges make each smaller, but the exchange has a task for each block and range.
-    n_ranges = min(len(blocks), math.ceil(3 * math.sqrt(len(blocks))))
-    plan = delayed(_plan)([delayed(_survey)(block, pos_label) for block in blocks], pos_label, n_ranges)
-    cuts = [delayed(_cut)(block, plan, n_ranges) for block in blocks]
-    shares = [delayed(_share_won)([cut[1 + number] for cut in cuts]) for number in range(n_ranges)]
-    auc = _combine(*compute(delayed(sum)([cut[0] for cut in cuts]), shares))
-    return warn_if_undefined(auc, "The AUC")
+    return warn_if_undefined(_exchange(blocks, pos_label).compute(), "The AUC")
