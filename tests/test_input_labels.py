@@ -71,8 +71,37 @@ def test_strings_that_differ_in_one_byte_stay_distinct():
     words = [
         "a" * i + middle + "a" * (size - i) for size in range(40) for i in range(size + 1) for middle in "ab"
     ]
-    for labels in (pl.Series(words * 2), pd.Series(words * 2), np.array(words * 2)):
-        assert_encodes(labels, words * 2)
+    for labels in (pl.Series(words * 2), pd.Series(words * 2), np.array(words * 2), words):
+        assert_encodes(labels, list(labels))
+
+
+@pytest.mark.parametrize("odd", ["ab\0", np.str_("ab"), "ab"])
+def test_separate_string_objects_are_told_apart_by_their_characters(odd):
+    # In Python's memory, several of these have the same bytes.
+    words = ["ab", "\u6261", "a\0b", "aĀ", "a\0\0\1", "\U00010061", "a\1", "é", "éé", "\ud800"]
+    labels = ["".join(list(word + " "))[:-1] for word in words * 100] + [odd]
+    for form in (labels, np.array(labels, object), np.array(labels[::-1], object)[::-1]):
+        assert_encodes(form, np.array(labels, object))
+
+
+def test_equal_objects_at_different_addresses_are_one_class():
+    labels = [1000, int("1000"), 7, 1000.0] * 200
+    assert_encodes(labels, labels)
+
+
+def test_chunks_of_categories_may_have_different_dictionaries():
+    def chunk(indices, words):
+        return pa.DictionaryArray.from_arrays(pa.array(indices, pa.int8()), words)
+
+    chunks = [
+        chunk([0, 2, 1, 0], ["z", "b", "a"])[1:],
+        chunk([], ["q"]),
+        chunk([1, 0, 3], ["z", "b", "unused", "z"]),
+    ]
+    assert_encodes(pa.chunked_array(chunks), list("abzbzz"))
+    assert_encodes(chunks[2], list("bzz"))
+    with pytest.raises(ValueError, match="row 1"):
+        encode_labels(chunk([0, 1], ["a", None]))
 
 
 def in_chunks(values):

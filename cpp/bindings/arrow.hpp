@@ -1,16 +1,20 @@
-// A column of strings from any library that speaks Arrow's C stream interface, read in place.
+// A column of strings, or of categories that are strings, from any library that speaks Arrow's C stream
+// interface, read in place.
 #pragma once
 
-#include <pybind11/pybind11.h>
+#include <pybind11/numpy.h>
 
 #include <cstddef>
 #include <cstdint>
 #include <deque>
 #include <optional>
-#include <string_view>
 #include <vector>
 
+#include "hanbetsu/labels.hpp"
+
 namespace hanbetsu::bindings {
+
+namespace py = pybind11;
 
 // These two have the layout that the Arrow C data interface fixes.
 struct ArrowSchema {
@@ -49,23 +53,27 @@ struct Owned : Structure {
   }
 };
 
+/// The rows are the texts themselves, or else indices of them.
+struct TextChunk {
+  TextColumn texts;
+  std::optional<py::array> indices;
+};
+
 class ArrowTexts {
  public:
   /// `stream` is what `__arrow_c_stream__` returns, for a column without nulls.
-  explicit ArrowTexts(const pybind11::capsule& stream);
+  explicit ArrowTexts(const py::capsule& stream);
 
-  /// False, and no rows, for a column of any other type.
-  [[nodiscard]] bool holds_text() const { return layout_.has_value(); }
-  [[nodiscard]] std::size_t size() const { return ends_.empty() ? 0 : ends_.back(); }
-  [[nodiscard]] std::string_view operator[](std::size_t row) const;
+  /// False for a column of any other type.
+  [[nodiscard]] bool holds_text() const { return holds_text_; }
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] const std::vector<TextChunk>& chunks() const { return chunks_; }
 
  private:
-  enum class Layout : std::uint8_t { offsets32, offsets64, views };
-
-  std::optional<Layout> layout_;
+  bool holds_text_ = false;
+  std::size_t size_ = 0;
   std::deque<Owned<ArrowArray>> owners_;
-  std::vector<const ArrowArray*> chunks_;
-  std::vector<std::size_t> ends_;
+  std::vector<TextChunk> chunks_;
 };
 
 }  // namespace hanbetsu::bindings

@@ -1,4 +1,4 @@
-// From labels of any type to class numbers.
+// From labels of any type to class numbers, and back.
 #pragma once
 
 #include <cstddef>
@@ -26,6 +26,11 @@ struct TextColumn {
 std::vector<std::size_t> encode_labels(const Column& labels, std::span<std::int32_t> classes,
                                        std::string_view name = "y");
 std::vector<std::size_t> encode_labels(const TextColumn& labels, std::span<std::int32_t> classes);
+
+/// Writes each row's label to `out`. `labels` has one of `width` bytes for each class, as `out` has for each
+/// row.
+void decode_labels(std::span<const std::byte> labels, std::size_t width,
+                   std::span<const std::int32_t> classes, std::span<std::byte> out);
 
 /// Replaces each class k by numbers[k].
 void renumber_classes(std::span<std::int32_t> classes, std::span<const std::int32_t> numbers);

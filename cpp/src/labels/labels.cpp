@@ -6,6 +6,7 @@
 #include <array>
 #include <atomic>
 #include <cmath>
+#include <cstring>
 #include <limits>
 #include <optional>
 #include <string>
@@ -158,6 +159,21 @@ bool utf32_less(const std::string& a, const std::string& b) {
   return a.size() < b.size();
 }
 
+// With `width` a compile-time constant, each copy is one move.
+template <class Width>
+void copy_labels(std::span<const std::byte> labels, Width width, std::span<const std::int32_t> classes,
+                 std::byte* out) {
+  for (const std::int32_t code : classes) {
+    const std::size_t start = static_cast<std::uint32_t>(code) * width;
+    if (start + width > labels.size()) refuse("Class ", code, " has no label.");
+    std::memcpy(out, labels.data() + start, width);
+    out += width;
+  }
+}
+
+template <std::size_t Bytes>
+constexpr std::integral_constant<std::size_t, Bytes> fixed_width;
+
 }  // namespace
 
 Rows encode_labels(const Column& labels, std::span<std::int32_t> classes, std::string_view name) {
@@ -165,10 +181,10 @@ Rows encode_labels(const Column& labels, std::span<std::int32_t> classes, std::s
   if (auto holders = encode_small(labels, classes)) return *std::move(holders);
   const auto fill = [&](Range rows, Dictionary<std::uint64_t>& dictionary) {
     with_element(labels.element, labels.data, [&](const auto* data) {
-      for (std::size_t i = rows.begin; i < rows.end; ++i) {
-        const auto label = data[static_cast<std::ptrdiff_t>(i) * labels.stride];
-        classes[i] = dictionary.number_of(key_of(label, i, name), i);
-      }
+      const auto key_at = [data, name, stride = labels.stride](std::size_t row) {
+        return key_of(data[static_cast<std::ptrdiff_t>(row) * stride], row, name);
+      };
+      dictionary.number(rows, key_at, classes.data());
     });
   };
   return encode_by_dictionary<std::uint64_t>(classes, fill, std::less{});
@@ -177,13 +193,28 @@ Rows encode_labels(const Column& labels, std::span<std::int32_t> classes, std::s
 Rows encode_labels(const TextColumn& labels, std::span<std::int32_t> classes) {
   check_size(labels.size, classes.size());
   const auto fill = [&](Range rows, Dictionary<TextKey>& dictionary) {
-    for (std::size_t i = rows.begin; i < rows.end; ++i)
-      classes[i] = dictionary.number_of(TextView(labels.bytes(i)), i);
+    dictionary.number(
+        rows, [&bytes = labels.bytes](std::size_t row) { return TextView{bytes(row)}; }, classes.data());
   };
   const auto less = [&](const TextKey& a, const TextKey& b) {
     return labels.utf32 ? utf32_less(a.bytes, b.bytes) : a.bytes < b.bytes;
   };
   return encode_by_dictionary<TextKey>(classes, fill, less);
+}
+
+void decode_labels(std::span<const std::byte> labels, std::size_t width,
+                   std::span<const std::int32_t> classes, std::span<std::byte> out) {
+  if (out.size() != classes.size() * width)
+    refuse("There must be room for exactly ", classes.size(), " labels.");
+  parallel_blocks(classes.size(), block_rows, work_per_number + static_cast<double>(width), [&](Range rows) {
+    const auto copy = [&](auto bytes) {
+      copy_labels(labels, bytes, classes.subspan(rows.begin, rows.size()), out.data() + rows.begin * width);
+    };
+    if (width == 8) return copy(fixed_width<8>);
+    if (width == 4) return copy(fixed_width<4>);
+    if (width == 1) return copy(fixed_width<1>);
+    copy(width);
+  });
 }
 
 void renumber_classes(std::span<std::int32_t> classes, std::span<const std::int32_t> numbers) {

@@ -10,6 +10,8 @@ import numpy as np
 from .. import _core
 
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from .._types import Array, Data, Reals
 
 
@@ -33,27 +35,11 @@ def refuse_missing(name: str, missing: Data) -> NoReturn:
     )
 
 
-def check_complete(values: Data, name: str) -> None:
-    """Refuse the masks and nulls that turning ``values`` into an array would lose."""
-    if is_a(values, "pandas.ExtensionArray"):
-        if np.count_nonzero(missing := values.isna()):
-            refuse_missing(name, missing)
-    elif is_a(values, "pyarrow.Array", "pyarrow.ChunkedArray"):
-        if values.null_count:
-            refuse_missing(name, values.is_null())
-    elif is_a(values, "polars.Series"):
-        if values.has_nulls():
-            refuse_missing(name, values.is_null())
-    elif is_a(values, "numpy.MaskedArray"):
-        if values.dtype.names is None and np.ma.is_masked(values):
-            refuse_missing(name, values.mask)
-    elif _has_masked_rows(values):
-        check_complete(np.ma.array(values), name)
-
-
-def _has_masked_rows(values: Data) -> bool:
-    nested = isinstance(values, (list, tuple)) and len(values) > 0 and hasattr(values[0], "__len__")
-    return nested and any("numpy.MaskedArray" in _ancestry(kind) for kind in set(map(type, values)))
+def check_no_nulls(column: Data, name: str) -> None:
+    """For a column of polars or Arrow."""
+    count = column.null_count
+    if count() if callable(count) else count:
+        refuse_missing(name, column.is_null())
 
 
 def unwrap(values: Data) -> Data:
@@ -63,24 +49,83 @@ def unwrap(values: Data) -> Data:
     return values.__arrow_array__() if is_a(values, "pandas.ArrowExtensionArray") else values
 
 
-def to_array(values: Data, name: str) -> Array:
-    """A plain array of whatever type and shape ``values`` has."""
-    values = unwrap(values)
-    if type(values) is np.ndarray:
-        return values
-    check_complete(values, name)
-    if is_a(values, "pandas.BaseMaskedArray"):
-        return values._data  # type: ignore[no-any-return]
-    if is_a(values, "polars.Series", "pyarrow.ChunkedArray"):
-        return values.to_numpy()  # type: ignore[no-any-return]
-    if is_a(values, "scipy.spmatrix", "scipy.sparray"):
-        raise ValueError(f"{name} is sparse. Pass a dense array: {name}.toarray().")
-    if is_a(values, "polars.LazyFrame"):
-        raise ValueError(f"{name} is a lazy frame. Pass {name}.collect().")
+def _from_anything(values: Data, name: str) -> Array:
     try:
         return np.asarray(values)
     except ValueError as error:
         raise ValueError(f"{name} cannot be made into an array: {error}") from None
+
+
+def _from_sequence(values: Data, name: str) -> Array:
+    nested = len(values) > 0 and hasattr(values[0], "__len__")
+    if nested and any("numpy.MaskedArray" in _ancestry(kind) for kind in set(map(type, values))):
+        return _from_masked(np.ma.array(values), name)
+    return _from_anything(values, name)
+
+
+def _from_masked(values: Data, name: str) -> Array:
+    if values.dtype.names is None and np.ma.is_masked(values):
+        refuse_missing(name, values.mask)
+    return np.asarray(values)
+
+
+def _from_nullable(values: Data, name: str) -> Array:
+    if np.count_nonzero(values._mask):
+        refuse_missing(name, values._mask)
+    return values._data  # type: ignore[no-any-return]
+
+
+def _from_extension(values: Data, name: str) -> Array:
+    if (missing := values.isna()).any():
+        refuse_missing(name, missing)
+    return _from_anything(values, name)
+
+
+def _from_column(values: Data, name: str) -> Array:
+    check_no_nulls(values, name)
+    return values.to_numpy()  # type: ignore[no-any-return]
+
+
+def _from_arrow_array(values: Data, name: str) -> Array:
+    check_no_nulls(values, name)
+    return np.asarray(values)
+
+
+def _refuse_sparse(values: Data, name: str) -> NoReturn:
+    raise ValueError(f"{name} is sparse. Pass a dense array: {name}.toarray().")
+
+
+def _refuse_lazy(values: Data, name: str) -> NoReturn:
+    raise ValueError(f"{name} is a lazy frame. Pass {name}.collect().")
+
+
+#: The first class that matches counts.
+_CONVERTERS: dict[str, Callable[[Data, str], Array]] = {
+    "builtins.list": _from_sequence,
+    "builtins.tuple": _from_sequence,
+    "numpy.MaskedArray": _from_masked,
+    "pandas.Series": lambda values, name: to_array(values.values, name),
+    "pandas.Index": lambda values, name: to_array(values.values, name),
+    "pandas.ArrowExtensionArray": lambda values, name: _from_column(values.__arrow_array__(), name),
+    "pandas.BaseMaskedArray": _from_nullable,
+    "pandas.ExtensionArray": _from_extension,
+    "polars.Series": _from_column,
+    "polars.LazyFrame": _refuse_lazy,
+    "pyarrow.ChunkedArray": _from_column,
+    "pyarrow.Array": _from_arrow_array,
+    "scipy.spmatrix": _refuse_sparse,
+    "scipy.sparray": _refuse_sparse,
+}
+
+
+@functools.lru_cache(maxsize=256)
+def _converter(cls: type) -> Callable[[Data, str], Array]:
+    return next((convert for name, convert in _CONVERTERS.items() if name in _ancestry(cls)), _from_anything)
+
+
+def to_array(values: Data, name: str) -> Array:
+    """A plain array of whatever type and shape ``values`` has. Masks and nulls are refused, not lost."""
+    return values if type(values) is np.ndarray else _converter(values.__class__)(values, name)
 
 
 def _from_objects(array: Array, name: str) -> Array:
@@ -137,7 +182,8 @@ def read_numbers(values: Data, name: str) -> Array:
     """One number per row. Integers keep their type, so that 64-bit ones stay exact."""
     if _core.is_readable(values, 1):
         return values  # type: ignore[no-any-return]
-    return to_readable(to_vector(to_array(values, name), name), name)
+    array = to_array(values, name)
+    return array if _core.is_readable(array, 1) else to_readable(to_vector(array, name), name)
 
 
 def read_weights(sample_weight: Data, n_rows: int) -> Reals | None:

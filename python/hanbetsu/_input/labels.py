@@ -7,11 +7,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .. import _core
-from .arrays import check_complete, is_a, refuse_missing, to_array, to_readable, to_vector, unwrap
+from .arrays import check_no_nulls, is_a, refuse_missing, to_array, to_readable, to_vector, unwrap
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from .._types import Array, Codes, Data
 
 _NUMBERS = (int, float, np.number, np.bool_)
@@ -57,10 +55,15 @@ def _encode_objects(labels: list[Any] | Array, name: str) -> tuple[Array, Codes]
     return (numbers if numbers.tolist() == classes.tolist() else classes), codes
 
 
+def _encode_readable(labels: Array, name: str) -> tuple[Array, Codes]:
+    rows, codes = _core.encode_array(labels, name)
+    return labels[rows], codes
+
+
 def _encode_array(labels: Array, name: str) -> tuple[Array, Codes]:
     kind = labels.dtype.kind
     if kind in "OT":
-        return _encode_objects(labels.astype(object, copy=False), name)
+        return _encode_objects(np.require(labels, object, "A"), name)
     if not labels.dtype.isnative:
         labels = labels.astype(labels.dtype.newbyteorder("="))
     if kind in "mM":
@@ -68,29 +71,29 @@ def _encode_array(labels: Array, name: str) -> tuple[Array, Codes]:
             refuse_missing(name, np.isnat(labels))
         classes, codes = _encode_array(labels.view(np.int64), name)
         return classes.view(labels.dtype), codes
-    return _core.encode_array(labels if kind in "US" else to_readable(labels, name), name)
+    return _encode_readable(labels if kind in "US" else to_readable(labels, name), name)
 
 
-def _encode_categories(numbers: Array, names_of: Callable[[Array], Array], name: str) -> tuple[Array, Codes]:
-    used, codes = _core.encode_array(numbers, name)
+def _encode_categories(labels: Any, name: str) -> tuple[Array, Codes]:
+    used, codes = _encode_readable(labels.codes, name)
     if len(used) and used[0] < 0:
         refuse_missing(name, codes == 0)
-    classes, places = _encode_array(names_of(used), name)
+    classes, places = _encode_array(to_array(labels.categories, name)[used], name)
     _core.renumber_classes(codes, places)
     return classes, codes
 
 
-def _polars_categories(labels: Any) -> Array:
-    distinct = labels.unique()
-    return _object_array(distinct.gather(distinct.to_physical().arg_sort()).to_list())
-
-
 def _encode_arrow(labels: Any, name: str) -> tuple[Array, Codes]:
-    check_complete(labels, name)
-    if is_a(getattr(labels, "dtype", None), "polars.Categorical", "polars.Enum"):
-        return _encode_categories(labels.to_physical().to_numpy(), lambda _: _polars_categories(labels), name)
+    check_no_nulls(labels, name)
+    if is_a(getattr(labels, "dtype", None), "polars.Categorical"):  # Its Arrow form takes a slow pass.
+        rows, codes = _core.encode_array(labels.to_physical().to_numpy(), name)
+        return _sorted([labels[row] for row in rows.tolist()], codes, name)
+    if is_a(labels, "pyarrow.Array"):
+        import pyarrow
+
+        labels = pyarrow.chunked_array([labels])
     if texts := _core.encode_arrow(labels.__arrow_c_stream__()):
-        return _object_array(texts[0]), texts[1]
+        return _sorted(*texts, name)
     return _encode_array(_label_array(labels, name), name)
 
 
@@ -119,13 +122,13 @@ def encode_labels(labels: Data, name: str = "y") -> tuple[Array, Codes]:
     Missing labels, fractions, and text mixed with numbers are refused.
     """
     if _core.is_readable(labels, 1):
-        return _core.encode_array(labels, name)
+        return _encode_readable(labels, name)
     labels = unwrap(labels)
     if isinstance(labels, list) and labels and isinstance(labels[0], (str, bytes, int)):
         return _encode_list(labels, name)
     if is_a(labels, "pandas.Categorical"):
-        return _encode_categories(labels.codes, lambda used: to_array(labels.categories, name)[used], name)
-    if is_a(labels, "polars.Series", "pyarrow.ChunkedArray"):
+        return _encode_categories(labels, name)
+    if is_a(labels, "polars.Series", "pyarrow.Array", "pyarrow.ChunkedArray"):
         return _encode_arrow(labels, name)
     return _encode_array(_label_array(labels, name), name)
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .. import _core
-from .arrays import is_a, to_array, to_readable, to_vector, unwrap
+from .arrays import is_a, read_numbers, to_array, to_readable, unwrap
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -36,12 +36,10 @@ class Columns(list["Array"]):
 
 
 def _read_columns(columns: Iterable[Data], names: list[Any], n_rows: int, name: str) -> Table:
-    table = Columns()
-    for column, column_name in zip(columns, names, strict=True):
-        if not _core.is_readable(column, 1):
-            title = f"{name}[{column_name!r}]"
-            column = to_readable(to_vector(to_array(column, title), title), title)
-        table.append(column)
+    table = Columns(
+        column if _core.is_readable(column, 1) else read_numbers(column, f"{name}[{title!r}]")
+        for column, title in zip(columns, names, strict=True)
+    )
     return table or np.empty((n_rows, 0))
 
 

@@ -60,7 +60,7 @@ def read_training(X: Data, y: Data, sample_weight: Data = None, classes: Array |
         )
     weights = read_weights(sample_weight, len(codes))
     if weights is not None:
-        found = _core.drop_weightless_classes(found, codes, weights)
+        found = found[_core.drop_weightless_classes(codes, len(found), weights)]
     if classes is not None:
         _recode(found, codes, classes)
     return Training(table, codes, found if classes is None else classes, weights, feature_names)
