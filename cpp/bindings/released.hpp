@@ -3,7 +3,9 @@
 
 #include <pybind11/pybind11.h>
 
+#include <chrono>
 #include <optional>
+#include <thread>
 
 #include "hanbetsu/errors.hpp"
 #include "hanbetsu/runtime.hpp"
@@ -12,18 +14,44 @@ namespace hanbetsu::bindings {
 
 namespace py = pybind11;
 
+/// Gives up Python's lock while it lives.
+class Unlocked {
+ public:
+  Unlocked() : thread_(PyEval_SaveThread()) {}
+  ~Unlocked() { lock(); }
+  Unlocked(const Unlocked&) = delete;
+  Unlocked& operator=(const Unlocked&) = delete;
+
+  /// Runs Python's signal handlers, and returns what they raised.
+  std::optional<py::error_already_set> handle_signals() {
+    lock();
+    std::optional<py::error_already_set> raised;
+    if (PyErr_CheckSignals() != 0) raised.emplace();
+    PyEval_SaveThread();
+    return raised;
+  }
+
+ private:
+  // Python ends a daemon thread that asks for the lock during shutdown by unwinding its stack, which would
+  // abort the process. The thread waits here for the exit instead.
+  void lock() noexcept {
+    try {
+      PyEval_RestoreThread(thread_);
+    } catch (...) {
+      while (true) std::this_thread::sleep_for(std::chrono::hours(1));
+    }
+  }
+
+  PyThreadState* thread_;
+};
+
 /// Returns work(), which must not touch Python objects. If a signal handler raises, so does this.
 template <class Work>
 auto released(const Work& work) {
   std::optional<py::error_already_set> raised;
-  const auto signalled = [&raised] {
-    const py::gil_scoped_acquire lock;
-    if (PyErr_CheckSignals() != 0) raised.emplace();
-    return raised.has_value();
-  };
   const auto run = [&] {
-    const py::gil_scoped_release unlock;
-    const InterruptScope scope(signalled);
+    Unlocked unlocked;
+    const InterruptScope scope([&] { return (raised = unlocked.handle_signals()).has_value(); });
     return work();
   };
   try {
