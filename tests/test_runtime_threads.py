@@ -38,12 +38,12 @@ def noisy(rows, classes, features):
 
 
 @contextlib.contextmanager
-def meanwhile(action):
+def meanwhile(action, pause=0.001):
     """Repeats the action in another thread."""
     done = threading.Event()
 
     def repeat():
-        while not done.wait(0.001):
+        while not done.wait(pause):
             action()
 
     thread = threading.Thread(target=repeat)
@@ -143,6 +143,40 @@ def test_arrays_that_change_during_a_call_do_no_lasting_harm(rows, call):
             with contextlib.suppress(ValueError):
                 call(*arrays)
     assert repr(call(*arrays)) == expected
+
+
+@pytest.mark.parametrize(
+    "model", [SVC(), SVC(kernel="linear", probability=True), SVCCV(Cs=[1], gammas=[1], cv=2), QDA()], ids=repr
+)
+@pytest.mark.filterwarnings("ignore")
+def test_weights_that_all_vanish_during_a_fit_do_no_lasting_harm(model):
+    X, y = noisy(300, 2, 20)
+    memory = np.ones(1_000_000)  # NumPy gives up Python's lock to fill this much.
+    expected, fits = model.fit(X, y).to_bytes(), 0
+    with meanwhile(lambda: (memory.fill(0), memory.fill(1)), pause=0):
+        while fits < 100:
+            with contextlib.suppress(ValueError):
+                model.fit(X, y, memory[:300])
+                fits += 1
+    assert model.fit(X, y).to_bytes() == expected
+
+
+@pytest.mark.parametrize("value", [np.nan, np.inf, -1e300])
+@pytest.mark.filterwarnings("ignore")
+def test_a_precomputed_kernel_that_is_spoilt_in_mid_fit_ends_the_fit(value):
+    X, y = noisy(600, 2, 4)
+    gram = X @ X.T
+
+    class Spoiler:  # The solver's first report of progress shows that the checks are over.
+        def write(self, _):
+            gram[:] = value
+
+        def flush(self):
+            pass
+
+    with contextlib.redirect_stdout(Spoiler()), contextlib.suppress(ValueError):
+        SVC(kernel="precomputed", verbose=True).fit(gram, y)
+    assert_array_equal(gram, value)
 
 
 def windows(rows, features):

@@ -49,9 +49,6 @@ def test_check_estimator_with_probabilities_fails_only_as_documented():
     assert failed_checks(SVC(probability=True)).keys() <= {
         # predict follows the calibrated probabilities, which class_weight does not move.
         "check_class_weight_classifiers",
-        # Their data have a class of one row, which cannot be held out to calibrate.
-        "check_sample_weight_equivalence_on_dense_data",
-        "check_sample_weight_equivalence_on_sparse_data",
     }
 
 

@@ -24,6 +24,7 @@ def test_probabilities_approach_the_true_posterior(k, kernel):
     assert_array_equal(model.predict(X), found.argmax(axis=1))
 
 
+@pytest.mark.filterwarnings("ignore:With probability=True")
 def test_class_weights_do_not_bias_the_probabilities():
     X, y = blobs(1000, 2, 3, 1.0)
     keep = np.arange(len(y)) < 1100
@@ -46,6 +47,15 @@ def test_discrete_features_are_calibrated_as_rows_or_as_counts(p):
 def test_a_class_of_identical_rows_is_calibrated():
     model = SVC(probability=True).fit([[0]] * 20 + [[1]] * 20, [0] * 20 + [1] * 20)
     assert_allclose(model.predict_proba([[0], [1]])[:, 1], [1 / 22, 21 / 22], atol=1e-6)
+
+
+def test_a_class_of_one_row_gets_the_probability_of_laplaces_rule():
+    model = SVC(C=10, probability=True).fit([[0.0], [9.0]], [0, 1])
+    assert_allclose(model.predict_proba([[0], [9]])[:, 1], [1 / 3, 2 / 3], atol=1e-6)
+    X, y = blobs(k=2)
+    model = SVC(probability=True).fit(np.r_[X, [[0, 0, 6]]], np.r_[y, 2])
+    assert model.predict_proba(X)[:, 2].mean() < 0.05
+    assert 0.3 < model.predict_proba([[0, 0, 6]])[0, 2] < 0.7
 
 
 def test_scores_no_better_than_chance_warn():
@@ -91,5 +101,3 @@ def test_rules_without_probabilities():
     assert_array_equal(model.with_rule(min_score=0.7).predict(X), model.decision_function(X) >= 0.7)
     with pytest.raises(ValueError, match="probabilit"):
         SVC(costs={(1, 0): 5}).fit(X, y)
-    with pytest.raises(ValueError, match="only one row"):
-        SVC(probability=True).fit([[0.0], [9.0]], [0, 1])

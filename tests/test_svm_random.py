@@ -123,8 +123,8 @@ def test_precomputed_kernels_meet_them(seed):
 @each_seed(25)
 def test_probabilities_are_proper_and_follow_the_scores(seed):
     X, y, weights, parameters, _ = awkward_problem(seed, (3, 7, 33, 129))
-    model = SVC(probability=True, **parameters).fit(X, y, 2 * weights)
-    plain = SVC(**parameters).fit(X, y, 2 * weights)
+    model = SVC(probability=True, **parameters).fit(X, y, weights)
+    plain = SVC(**parameters).fit(X, y, weights)
     scores, probabilities = model.decision_function(X), model.predict_proba(X)
     assert_array_equal(scores, plain.decision_function(X))
     assert_allclose(probabilities.sum(axis=1), 1)

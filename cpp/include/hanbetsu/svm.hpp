@@ -112,7 +112,7 @@ class SvmModel : public Model {
 };
 
 /// The result does not depend on the order of the rows, nor on whether equal rows are repeated or weighted.
-SvmModel fit_svm(const Dataset& data, const SvmOptions& options = {});
+SvmModel fit_svm(const Dataset& given, const SvmOptions& options = {});
 
 enum class SvmScoring : std::uint8_t { accuracy, balanced_accuracy, f1, roc_auc };
 
@@ -131,6 +131,6 @@ struct SvmSearchOptions {
 };
 
 /// Picks C and gamma by cross-validation, then fits all rows with them. Ties go to the earliest in the grid.
-SvmModel search_svm(const Dataset& data, const SvmSearchOptions& search, SvmOptions options = {});
+SvmModel search_svm(const Dataset& given, const SvmSearchOptions& search, SvmOptions options = {});
 
 }  // namespace hanbetsu

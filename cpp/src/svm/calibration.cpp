@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "runtime/parallel.hpp"
-#include "runtime/refuse.hpp"
 
 namespace hanbetsu::svm {
 namespace {
@@ -21,7 +20,7 @@ using Shares = std::array<double, folds>;
 // A point of weight k is normally held out whole, so that a repeated or up-weighted row is never scored by a
 // machine that has seen it. But where the same values occur in another class, or make up a whole fold's worth
 // of this one, the features are discrete and new rows will repeat them too. The k copies are then dealt
-// singly.
+// singly. A class's only point cannot be spared, so each fold holds out a fifth of it.
 std::vector<Shares> deal_folds(const Sample& sample, std::uint64_t seed) {
   std::vector<std::uint64_t> hashes = sample.hashes;
   std::ranges::sort(hashes);
@@ -31,6 +30,10 @@ std::vector<Shares> deal_folds(const Sample& sample, std::uint64_t seed) {
   std::size_t next = 0;
   for (std::size_t k = 0; k < sample.n_classes(); ++k) {
     const Range points = sample.points_of(k);
+    if (points.size() == 1) {
+      shares[points.begin].fill(1.0 / folds);
+      continue;
+    }
     for (std::size_t i = points.begin; i < points.end; ++i) {
       std::swap(order[i], order[i + scramble(scramble(seed) + i + 1) % (points.end - i)]);
       const Index point = order[i];
@@ -78,15 +81,6 @@ std::optional<std::vector<Observation>> score_fold(const Kernels& kernels, const
 }
 
 }  // namespace
-
-void check_calibration(const Sample& sample, const Schema& schema) {
-  for (std::size_t k = 0; k < sample.n_classes(); ++k) {
-    if (sample.points_of(k).size() == 1 && sample.weights[sample.points_of(k).begin] < 2) {
-      refuse("probability=True calibrates on held-out rows, and class ", schema.class_label(k),
-             " has only one row. Add rows to it, or fit without probabilities.");
-    }
-  }
-}
 
 std::vector<Calibration> calibrate(const Trainer& trainer, const Kernels& kernels,
                                    const SvmOptions& options) {

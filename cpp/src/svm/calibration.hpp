@@ -9,9 +9,6 @@
 
 namespace hanbetsu::svm {
 
-/// Refuses a sample with a class too small to hold any of it out.
-void check_calibration(const Sample& sample, const Schema& schema);
-
 std::vector<Calibration> calibrate(const Trainer& trainer, const Kernels& kernels, const SvmOptions& options);
 
 }  // namespace hanbetsu::svm

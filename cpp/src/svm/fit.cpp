@@ -12,7 +12,6 @@ namespace svm {
 
 SvmSolution fit_solution(const Dataset& data, const SvmOptions& options) {
   Trainer trainer(data, read_values(data, options), data.weights, options);
-  if (options.probability) check_calibration(trainer.sample(), data.schema);
   const double gamma = options.gamma ? *options.gamma : trainer.default_gamma();
 
   std::vector<PairSolution> pairs;
@@ -39,8 +38,9 @@ SvmModel make_model(SvmSolution solution, const Dataset& data, const SvmOptions&
 
 }  // namespace svm
 
-SvmModel fit_svm(const Dataset& data, const SvmOptions& options) {
-  svm::check_fit(data, options);
+SvmModel fit_svm(const Dataset& given, const SvmOptions& options) {
+  const svm::CheckedDataset checked(given, options);
+  const Dataset& data = checked.data();
   return svm::make_model(svm::fit_solution(data, options), data, options);
 }
 

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "runtime/interrupt.hpp"
+
 namespace hanbetsu::svm {
 namespace {
 
@@ -58,6 +60,7 @@ class LogisticFit {
   };
 
   [[nodiscard]] Local local(Calibration curve) const {
+    check_interrupt();
     double loss = 0;
     Calibration gradient;
     double xx = 1e-12;

@@ -26,12 +26,18 @@ void check_size(const Dataset& data) {
   }
 }
 
-void check_kernel(const SvmOptions& options) {
+void check_options(const SvmOptions& options) {
+  check_penalty(options.c);
   if (options.gamma) check_gamma(*options.gamma);
   if (options.degree < 0 || options.degree > highest_degree) {
     refuse("degree must be from 0 to ", highest_degree, ", not ", options.degree, ".");
   }
   if (!std::isfinite(options.coef0)) refuse("coef0 must be finite, not ", options.coef0, ".");
+  if (!(options.tolerance > 0 && options.tolerance < 2)) {
+    refuse("tol must be above 0 and below 2, the gap of an empty model, not ", options.tolerance, ".");
+  }
+  if (!(options.cache_megabytes > 0))
+    refuse("cache_size must be above 0 megabytes, not ", options.cache_megabytes, ".");
 }
 
 void check_class_weights(const Dataset& data, const SvmOptions& options) {
@@ -60,21 +66,19 @@ void check_gamma(double gamma) {
   if (!(gamma > 0 && std::isfinite(gamma))) refuse("gamma must be finite and above 0, not ", gamma, ".");
 }
 
-void check_fit(const Dataset& data, const SvmOptions& options) {
-  check_penalty(options.c);
-  check_kernel(options);
-  if (!(options.tolerance > 0 && options.tolerance < 2)) {
-    refuse("tol must be above 0 and below 2, the gap of an empty model, not ", options.tolerance, ".");
-  }
-  if (!(options.cache_megabytes > 0))
-    refuse("cache_size must be above 0 megabytes, not ", options.cache_megabytes, ".");
-  check_size(data);
-  check_class_totals(check_dataset(data), data.schema);
-  check_class_weights(data, options);
+CheckedDataset::CheckedDataset(const Dataset& given, const SvmOptions& options) : data_(given) {
+  check_options(options);
+  check_size(given);
+  classes_.assign(given.classes.begin(), given.classes.end());
+  weights_.assign(given.weights.begin(), given.weights.end());
+  data_.classes = classes_;
+  data_.weights = weights_;
+  check_class_totals(check_dataset(data_), data_.schema);
+  check_class_weights(data_, options);
   check_rule(options.rule, {.kind = ModelKind::support_vector_machine,
-                            .n_classes = data.n_classes,
+                            .n_classes = data_.n_classes,
                             .has_probabilities = options.probability});
-  if (options.kernel == Kernel::precomputed) check_gram(data.table);
+  if (options.kernel == Kernel::precomputed) check_gram(data_.table);
 }
 
 }  // namespace hanbetsu::svm

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <vector>
 
 #include "hanbetsu/svm.hpp"
 
@@ -14,6 +16,21 @@ inline constexpr int highest_degree = 100;
 
 void check_penalty(double c);
 void check_gamma(double gamma);
-void check_fit(const Dataset& data, const SvmOptions& options);
+
+/// A data set that suits the options. Its labels and weights are copies, so that no other thread can change
+/// them once they have been checked.
+class CheckedDataset {
+ public:
+  CheckedDataset(const Dataset& given, const SvmOptions& options);
+  CheckedDataset(const CheckedDataset&) = delete;
+  CheckedDataset& operator=(const CheckedDataset&) = delete;
+
+  [[nodiscard]] const Dataset& data() const { return data_; }
+
+ private:
+  std::vector<std::int32_t> classes_;
+  std::vector<double> weights_;
+  Dataset data_;
+};
 
 }  // namespace hanbetsu::svm

@@ -179,8 +179,9 @@ SvmGrid score_grid(const Dataset& data, const SvmSearchOptions& search, SvmOptio
 }  // namespace
 }  // namespace svm
 
-SvmModel search_svm(const Dataset& data, const SvmSearchOptions& search, SvmOptions options) {
-  svm::check_fit(data, options);
+SvmModel search_svm(const Dataset& given, const SvmSearchOptions& search, SvmOptions options) {
+  const svm::CheckedDataset checked(given, options);
+  const Dataset& data = checked.data();
   svm::check_search(search, data.table.rows);
   SvmGrid grid = svm::score_grid(data, search, options);
   const std::size_t best = svm::best_cell(grid);
