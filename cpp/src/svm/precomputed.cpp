@@ -3,6 +3,7 @@
 #include <cmath>
 #include <utility>
 
+#include "runtime/element.hpp"
 #include "runtime/memory.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/refuse.hpp"
@@ -23,16 +24,16 @@ class PrecomputedMatrix final : public KernelMatrix<double> {
   }
 
   void values(Indices rows, Indices columns, double* const* out) const override {
-    for_each_line(rows, columns, [&](std::size_t r, const double* line, Indices places) {
-      for (std::size_t c = 0; c < places.size(); ++c) out[r][c] = line[places[c]];
+    for_each_line(rows, columns, [&](std::size_t r, const auto& line, Indices places) {
+      for (std::size_t c = 0; c < places.size(); ++c) out[r][c] = line(places[c]);
       std::fill(out[r] + places.size(), out[r] + round_up(places.size(), max_lanes<double>), 0.0);
     });
   }
 
   void products(Indices rows, Indices columns, const double* weights, double* out) const override {
-    for_each_line(rows, columns, [&](std::size_t r, const double* line, Indices places) {
+    for_each_line(rows, columns, [&](std::size_t r, const auto& line, Indices places) {
       double sum = 0;
-      for (std::size_t c = 0; c < places.size(); ++c) sum += line[places[c]] * weights[c];
+      for (std::size_t c = 0; c < places.size(); ++c) sum += line(places[c]) * weights[c];
       out[r] = sum;
     });
   }
@@ -41,21 +42,21 @@ class PrecomputedMatrix final : public KernelMatrix<double> {
   [[nodiscard]] double value_work() const override { return 3 * read_work; }
 
  private:
-  // Calls use(r, the whole line of rows[r], the places of `columns` in it).
+  // Calls use(r, a function that reads the line of rows[r], the places of `columns` in it).
   template <class Use>
   void for_each_line(Indices rows, Indices columns, const Use& use) const {
     std::vector<Index> places(columns.size());
     std::ranges::transform(columns, places.begin(), [&](Index point) { return rows_[point]; });
-    const bool in_place = gram_.layout == Table::Layout::strided && gram_.element == Element::float64 &&
-                          gram_.feature_stride == 1;
     parallel_blocks(rows.size(), 8, read_work * static_cast<double>(columns.size()), [&](Range block) {
-      const Scratch<double> copy(in_place ? 0 : gram_.features);
       for (std::size_t r = block.begin; r < block.end; ++r) {
         const Index row = rows_[rows[r]];
-        if (!in_place)
-          read_rows(gram_, {row, row + 1}, {0, gram_.features}, nullptr, copy.data(), gram_.features);
-        use(r, in_place ? static_cast<const double*>(gram_.data) + row * gram_.row_stride : copy.data(),
-            places);
+        const bool strided = gram_.layout == Table::Layout::strided;
+        const Column line = strided ? Column{gram_.data, gram_.element, gram_.features, gram_.feature_stride}
+                                    : gram_.columns[row];
+        with_element(line.element, line.data, [&](const auto* values) {
+          values += strided ? row * gram_.row_stride : 0;
+          use(r, [&](Index place) { return static_cast<double>(values[place * line.stride]); }, places);
+        });
       }
     });
   }

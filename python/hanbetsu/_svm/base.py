@@ -180,9 +180,14 @@ class SupportVectorMachine(Classifier):
     def intercept_(self) -> Reals:
         """The constant in each pair's decision function."""
         solution = self._solution
-        if KERNELS[solution.kernel] == "linear":
-            return solution.intercepts - self.coef_ @ solution.centre
-        return solution.intercepts
+        if KERNELS[solution.kernel] != "linear":
+            return solution.intercepts
+        weights = solution.weights  # Sparse, where coef_ could take gigabytes.
+        shifts = solution.centre * solution.scale if len(solution.scale) else solution.centre
+        pairs = np.repeat(np.arange(weights.rows), np.diff(weights.row_starts))
+        return solution.intercepts - np.bincount(
+            pairs, weights.values * shifts[weights.entry_features], weights.rows
+        )
 
     @property
     def n_iter_(self) -> Array:
