@@ -37,7 +37,8 @@ def check_against_refits(result, model, X, y, weights, splits):
 
 
 def awkward(kind, classes):
-    X, y = overlapping(*{"wide": (18, 140), "barely regular": (6 * classes, 5)}.get(kind, (36, 4)), classes)
+    shapes = {"wide": (18, 140), "barely wide": (14, 15), "barely regular": (6 * classes, 5)}
+    X, y = overlapping(*shapes.get(kind, (36, 4)), classes)
     weights = np.arange(len(y)) % 4 * 0.75 if kind == "weights" else None
     if kind == "outlier":
         X[3, 1] = 1e9
@@ -49,7 +50,8 @@ def awkward(kind, classes):
 
 
 KINDS = pytest.mark.parametrize(
-    "kind", ["plain", "weights", "outlier", "lone value", "redundant", "barely regular", "wide"]
+    "kind",
+    ["plain", "weights", "outlier", "lone value", "redundant", "barely regular", "barely wide", "wide"],
 )
 
 

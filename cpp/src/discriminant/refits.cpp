@@ -1,10 +1,13 @@
 // The folds are halved again and again. Each half is given the moments of everything outside it, so F folds
-// cost 2 F merges, and nothing is ever subtracted.
+// cost 2 F merges, and nothing is ever subtracted. The moments of wide data are the rows themselves, which
+// merges would only copy, so there each fit reads its own.
 #include "discriminant/refits.hpp"
 
 #include <algorithm>
 #include <array>
 
+#include "discriminant/regularise.hpp"
+#include "discriminant/wide.hpp"
 #include "runtime/interrupt.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/refuse.hpp"
@@ -18,6 +21,9 @@ using SharedMoments = std::shared_ptr<const ClassMoments>;
 // Up to this many cells of scatter, each fold's moments are kept, and the rows are read only once.
 constexpr double kept_cells = 1 << 23;
 constexpr std::size_t most_kept_folds = 64;
+// Folds with larger moments take turns: threads would each hold their own, and large fits are threaded
+// within.
+constexpr double side_by_side_cells = 1 << 21;
 constexpr std::size_t gather_cells = 1 << 15;
 
 class Refitter {
@@ -30,10 +36,33 @@ class Refitter {
 
   void run() {
     const std::size_t count = folds_.starts.size() - 1;
+    // No fit here is kept, so it may as well hold its rows as soon as they are fewer than the features.
+    if (is_wide_shape(x_.rows(), x_.columns()) ||
+        (x_.rows() <= x_.columns() && x_.columns() <= affordable_features)) {
+      fit_apart(count);
+    } else {
+      fit_by_halves(count);
+    }
+  }
+
+ private:
+  void fit_apart(std::size_t count) const {
+    const auto cells = static_cast<double>(x_.cells().size());
+    const double work_per_fold =
+        cells > side_by_side_cells ? 0 : cells * static_cast<double>(x_.rows() + 100);
+    parallel_for(count, work_per_fold * static_cast<double>(count), [&](std::size_t fold) {
+      std::vector<double> weights = weights_;
+      weights.resize(x_.rows(), 1);
+      std::fill_n(weights.data() + folds_.starts[fold], rows_of({fold, fold + 1}).size(), 0.0);
+      const Dataset others{table_of({0, x_.rows()}), classes_, n_classes_, weights};
+      fit_and_visit(fold, std::make_shared<const ClassMoments>(accumulate_wide(others, options_.quadratic)));
+    });
+  }
+
+  void fit_by_halves(std::size_t count) {
     const auto features = static_cast<double>(x_.columns());
     const double cells = static_cast<double>(options_.quadratic ? n_classes_ : 1) * features * features;
-    // Threads would each hold their own copies of large moments, and large fits are threaded within.
-    work_per_fold_ = cells > kept_cells / 8 ? 0 : cells * (features + 100) + 1e5;
+    work_per_fold_ = cells > side_by_side_cells ? 0 : cells * (features + 100) + 1e5;
     if (count <= most_kept_folds && static_cast<double>(count) * cells <= kept_cells) {
       kept_.resize(count);
       parallel_for(count, static_cast<double>(x_.cells().size()) * (features + 24),
@@ -42,7 +71,6 @@ class Refitter {
     descend({0, count}, read_moments({folds_.starts.back(), x_.rows()}));
   }
 
- private:
   // Copies the rows in the order of the folds.
   void gather(const Dataset& data) {
     const std::size_t features = data.table.features;
@@ -86,13 +114,17 @@ class Refitter {
     return sum;
   }
 
+  void fit_and_visit(std::size_t fold, const SharedMoments& others) const {
+    check_interrupt();
+    if (others->n_present() == 0)
+      refuse("A fold holds every row that has weight, which leaves none to fit on. Use more folds.");
+    visit_(fold, table_of(rows_of({fold, fold + 1})),
+           DiscriminantScorer(fit_moments(others, options_), priors_));
+  }
+
   void descend(Range folds, const SharedMoments& outside) const {
     if (folds.size() == 1) {
-      check_interrupt();
-      if (outside->n_present() == 0)
-        refuse("A fold holds every row that has weight, which leaves none to fit on. Use more folds.");
-      visit_(folds.begin, table_of(rows_of(folds)),
-             DiscriminantScorer(fit_moments(outside, options_), priors_));
+      fit_and_visit(folds.begin, outside);
       return;
     }
     const std::size_t middle = folds.begin + folds.size() / 2;

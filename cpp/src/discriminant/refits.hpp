@@ -1,4 +1,4 @@
-// True refits without some rows, from merged moments.
+// True refits without some rows.
 #pragma once
 
 #include <cstddef>

@@ -15,9 +15,6 @@ namespace {
 
 // With enormous weights the automatic amount would vanish, and leave the covariance singular.
 constexpr double least_rescue = 1e-8;
-// Wide rows can stand for tall data: most columns may be constant, or the weights may add up to more than the
-// features. They are fitted as such while square matrices are affordable.
-constexpr std::size_t affordable_features = 2048;
 
 // Chen, Wiesel, Eldar and Hero's oracle approximating shrinkage, without their terms in 2 / p.
 double oas_amount(Spectrum spectrum, std::size_t features, double freedom) {

@@ -5,6 +5,10 @@
 
 namespace hanbetsu {
 
+/// Wide rows can stand for tall data: most columns may be constant, or the weights may add up to more than
+/// the features. They are fitted as such while square matrices are affordable.
+inline constexpr std::size_t affordable_features = 2048;
+
 /// Sets the fit's precisions and regularisation from its options, moments and deviations.
 void estimate_precisions(DiscriminantFit& fit);
 
