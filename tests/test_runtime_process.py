@@ -133,3 +133,49 @@ def test_under_a_memory_cap_calls_fail_and_the_interpreter_lives():
                 print(all(make().fit(*small).score(*small) > 0.8 for make in MAKERS.values()))
     """
     assert run_code(code).split() == ["True"] * 5
+
+
+@on_linux
+def test_no_memory_cap_ends_the_process_even_where_threads_barely_start():
+    code = """
+        import os, resource, hanbetsu
+        from problems import overlapping
+        hanbetsu.set_num_threads(1)
+        X, y = overlapping(1200, 150, 3)
+        def work():
+            model = hanbetsu.QuadraticDiscriminantAnalysis().fit(X, y)
+            return hanbetsu.load(model.to_bytes()).predict_proba(X).tobytes()
+        expected = work()
+        stack = resource.getrlimit(resource.RLIMIT_STACK)[0]
+        for room in [*range(0, 40 << 20, 2 << 20), *range(stack, stack + (64 << 10), 4 << 10)]:
+            if (child := os.fork()) == 0:
+                hanbetsu.set_num_threads(4)
+                used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+                resource.setrlimit(resource.RLIMIT_AS, (used + room, resource.RLIM_INFINITY))
+                try:
+                    os._exit(0 if work() == expected else 2)
+                except MemoryError:
+                    os._exit(3)
+            print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
+    """
+    assert set(run_code(code).split()) - {"3"} == {"0"}
+
+
+@pytest.mark.parametrize(("model", "rows"), [("SVC", 60_000), ("LinearDiscriminantAnalysis", 200_000)])
+def test_python_exits_cleanly_while_a_daemon_thread_is_fitting(model, rows):
+    code = f"""
+        import sys, threading, time, hanbetsu
+        from problems import overlapping
+        model, data = hanbetsu.{model}(), overlapping({rows}, 10, 2)
+        def keep_fitting():
+            while True:
+                model.fit(*data)
+        threading.Thread(target=keep_fitting, daemon=True).start()
+        time.sleep(0.1)
+        class SlowToGo:  # It holds the shutdown open until the thread has asked for Python's lock.
+            def __del__(self, sleep=time.sleep):
+                sleep(0.2)
+        sys.modules["slow_to_go"] = SlowToGo()
+        print("done")
+    """
+    assert run_code(code) == "done"

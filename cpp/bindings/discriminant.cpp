@@ -81,15 +81,11 @@ void register_moments(py::module_& module) {
                         const Moments& other) { return released([&] { return self.merged(other); }); })
       .def("among", [](const Moments& self, const std::vector<std::size_t>& positions,
                        std::size_t n_classes) { return self.among(positions, n_classes); })
-      .def(py::pickle(
-          [](const Moments& self) {
-            const std::vector<std::byte> bytes = self.to_bytes();
-            return py::bytes(reinterpret_cast<const char*>(bytes.data()), bytes.size());
-          },
-          [](const py::bytes& bytes) {
-            const std::string_view text = bytes;
-            return Moments::from_bytes(std::as_bytes(std::span(text)));
-          }));
+      .def(py::pickle([](const Moments& self) { return bytes_of(self.to_bytes()); },
+                      [](const py::bytes& bytes) {
+                        const std::string_view text = bytes;
+                        return Moments::from_bytes(std::as_bytes(std::span(text)));
+                      }));
 }
 
 void register_parameters(py::class_<View>& view_class) {

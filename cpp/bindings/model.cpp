@@ -53,8 +53,7 @@ Array<double> values(const Model& model, const Table& table, Scoring scoring, st
 }
 
 py::bytes to_bytes(const Model& model) {
-  const std::vector<std::byte> bytes = released([&] { return model.to_bytes(); });
-  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+  return bytes_of(released([&] { return model.to_bytes(); }));
 }
 
 Model from_bytes(const py::bytes& bytes) {

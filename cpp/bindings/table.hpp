@@ -39,6 +39,13 @@ Array<T> array_of(const std::vector<T>& values, py::array::ShapeContainer shape)
   return array;
 }
 
+/// A copy. Out of memory, py::bytes's own constructor would raise RuntimeError and not MemoryError.
+inline py::bytes bytes_of(std::span<const std::byte> bytes) {
+  PyObject* copy = PyBytes_FromStringAndSize(reinterpret_cast<const char*>(bytes.data()), std::ssize(bytes));
+  if (copy == nullptr) throw py::error_already_set();
+  return py::reinterpret_steal<py::bytes>(copy);
+}
+
 /// The element type of a plain ndarray of `dimensions` axes that the core can read in place.
 std::optional<Element> element_of_array(py::handle source, int dimensions);
 

@@ -54,6 +54,8 @@ void* push_scratch(std::size_t bytes) {
   return buffer.data();
 }
 
+void claim_scratch() { scratch_stack.depth = 0; }
+
 void pop_scratch() {
   ScratchStack& stack = scratch_stack;
   Buffer<std::byte>& buffer = stack.buffers[--stack.depth];

@@ -45,6 +45,8 @@ class Buffer {
 
 void* push_scratch(std::size_t bytes);
 void pop_scratch();
+/// Sets up this thread's stack of buffers now, and not on first use.
+void claim_scratch();
 
 /// A local variable's worth of memory from this thread's stack of buffers: no allocation once warm.
 template <class T>

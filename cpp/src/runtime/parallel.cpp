@@ -6,6 +6,7 @@
 #include <chrono>
 #include <condition_variable>
 #include <cstdint>
+#include <cstdlib>
 #include <exception>
 #include <mutex>
 #include <system_error>
@@ -19,6 +20,7 @@
 
 #include "hanbetsu/runtime.hpp"
 #include "runtime/interrupt.hpp"
+#include "runtime/memory.hpp"
 
 namespace hanbetsu {
 namespace {
@@ -69,6 +71,21 @@ void work_on(Job& job) {
   current_job = outer_job;
 }
 
+// A thread gets each library's thread-local data on first use, and the process is ended if there is no memory
+// for it then. So a worker waits until there is room, and at once takes ours and what throwing an exception
+// needs.
+void claim_thread_data() {
+  constexpr std::size_t room_bytes = 1 << 18;
+  void* volatile room = std::malloc(room_bytes);  // Volatile, or the compiler would drop the allocation.
+  while (room == nullptr) {
+    std::this_thread::sleep_for(100ms);
+    room = std::malloc(room_bytes);
+  }
+  std::free(room);
+  [[maybe_unused]] const volatile int in_flight = std::uncaught_exceptions();
+  claim_scratch();
+}
+
 class Pool {
  public:
   void run(Job& job) {
@@ -114,6 +131,7 @@ class Pool {
   }
 
   [[noreturn]] void serve(int rank) {
+    claim_thread_data();
     while (true) {
       const std::uint64_t seen = news_;
       const bool wanted = rank < get_num_threads();
