@@ -183,6 +183,13 @@ def test_canonical_axes_match_the_reference(shape):
     )
 
 
+def test_canonical_axes_of_hundreds_of_classes_and_features():
+    X, y = overlapping(1640, 405, 410)
+    model = LDA().fit(X, y)
+    eigenvalues, _ = reference_for(model, X, y).canonical()
+    assert_allclose(model.eigenvalues_, eigenvalues, atol=1e-10)
+
+
 def test_wide_data_with_over_a_thousand_rows():
     X, y = overlapping(1010, 2100, 2)
     model = LDA(shrinkage=0.5).fit(X, y)

@@ -2,51 +2,27 @@
 // Each is a = inv(W) b, and the b come from a symmetric eigenproblem of size K or p, whichever is smaller.
 #include "discriminant/canonical.hpp"
 
-#include <Eigen/Eigenvalues>
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "discriminant/covariance.hpp"
-#include "discriminant/factor.hpp"
+#include "discriminant/eigenvectors.hpp"
 #include "runtime/dense.hpp"
 #include "runtime/interrupt.hpp"
-#include "runtime/refuse.hpp"
 
 namespace hanbetsu {
 namespace {
 
 // A candidate axis that loses all but this share of its variance to the earlier ones adds nothing to them.
 constexpr double least_new_variance = 1e-8;
-// Eigen's solver cannot be interrupted, and takes some seconds at this size.
-constexpr std::size_t most_eigenvectors = 2048;
-
-// The leading eigenvectors of a symmetric matrix as rows, at most `count`, without those of eigenvalue 0.
-Matrix leading_eigenvectors(const Matrix& symmetric, std::size_t count) {
-  if (symmetric.rows() > most_eigenvectors) {
-    refuse("Canonical axes need at most ", most_eigenvectors, " classes or features. Use fewer of either.");
-  }
-  const auto size = static_cast<Eigen::Index>(symmetric.rows());
-  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(
-      Eigen::MatrixXd(Eigen::Map<const Eigen::MatrixXd>(symmetric.row(0), size, size)));
-  if (solver.info() != Eigen::Success) refuse("The classes are too far apart for float64. Rescale X.");
-  const double* const values = solver.eigenvalues().data();
-  const std::size_t last = symmetric.rows() - 1;
-  std::size_t found = 0;
-  while (found < count && values[last - found] > rank_tolerance * values[last]) ++found;
-  Matrix vectors(found, symmetric.rows());
-  for (std::size_t i = 0; i < found; ++i) {
-    std::copy_n(solver.eigenvectors().data() + (last - i) * symmetric.rows(), symmetric.rows(),
-                vectors.row(i));
-  }
-  return vectors;
-}
 
 // Rows b for the axes that separate the classes at all.
 Matrix leading_sources(const Precision& precision, const Matrix& root, std::size_t count) {
   if (root.rows() <= root.columns() || precision.is_low_rank()) {
-    const Matrix small = product(precision.solve(root.view()).view(), root.view().transposed());
-    return product(leading_eigenvectors(small, count).view(), root.view());
+    Matrix small = product(precision.solve(root.view()).view(), root.view().transposed());
+    return product(leading_eigenvectors(std::move(small), count).view(), root.view());
   }
   const Matrix whitened = precision.project(root.view().transposed());
   const Matrix vectors = leading_eigenvectors(product(whitened.view(), whitened.view().transposed()), count);

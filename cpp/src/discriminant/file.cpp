@@ -42,11 +42,6 @@ std::vector<std::size_t> read_index_set(const ArchiveReader& archive, std::strin
   return {values.begin(), values.end()};
 }
 
-Matrix read_matrix(const ArchiveReader& archive, std::string_view name, std::size_t rows,
-                   std::size_t columns) {
-  return Matrix({archive.reals(name, rows, columns).data(), rows, columns});
-}
-
 bool all_within(std::span<const double> values, double low, double high = HUGE_VAL) {
   return std::ranges::all_of(values, [&](double value) { return value >= low && value <= high; });
 }
@@ -73,8 +68,7 @@ void read_scatter(const ArchiveReader& archive, ClassMoments& moments) {
     ArchiveReader::require(starts.front() == 0 && std::ranges::is_sorted(starts),
                            "the residuals are out of order");
     moments.starts.assign(starts.begin(), starts.end());
-    moments.residuals =
-        read_matrix(archive, "moments.residuals", moments.starts.back(), moments.n_features());
+    moments.residuals = archive.matrix("moments.residuals", moments.starts.back(), moments.n_features());
     ArchiveReader::require(moments.rows <= moments.starts.back(), "there are fewer residuals than rows");
     return;
   }
@@ -95,8 +89,8 @@ std::shared_ptr<const ClassMoments> read_moments(const ArchiveReader& archive) {
   moments.weights = archive.reals("moments.class_weights", classes);
   ArchiveReader::require(all_within(moments.weights, 0) && std::isfinite(moments.total_weight()),
                          "a class's weight is impossible");
-  moments.anchors = read_matrix(archive, "moments.mean_anchors", classes, features);
-  moments.offsets = read_matrix(archive, "moments.mean_offsets", classes, features);
+  moments.anchors = archive.matrix("moments.mean_anchors", classes, features);
+  moments.offsets = archive.matrix("moments.mean_offsets", classes, features);
   read_scatter(archive, moments);
   return std::make_shared<const ClassMoments>(std::move(moments));
 }
@@ -138,7 +132,7 @@ void write_precisions(ArchiveWriter& archive, const DiscriminantFit& fit) {
 std::vector<Precision> read_precisions(const ArchiveReader& archive, const DiscriminantFit& fit) {
   const ClassMoments& moments = *fit.moments;
   const bool low_rank = archive.integer("discriminant.low_rank", 0, moments.is_wide() ? 1 : 0) == 1;
-  const Matrix ridges = read_matrix(archive, "discriminant.ridges", fit.n_covariances(), fit.n_features());
+  const Matrix ridges = archive.matrix("discriminant.ridges", fit.n_covariances(), fit.n_features());
   ArchiveReader::require(all_within(ridges.cells(), 0), "a ridge is negative");
   const auto log_determinants = archive.reals("discriminant.log_determinants", fit.n_covariances());
   const auto packed =
@@ -194,9 +188,9 @@ std::shared_ptr<const Scorer> read_discriminant(const ArchiveReader& archive, Mo
   ArchiveReader::require(fit.moments->per_class || !fit.options.quadratic, "the classes' scatter is missing");
   fit.regularisation = read_regularisation(archive, fit);
   fit.centre = archive.reals("discriminant.centre", fit.n_features());
-  fit.deviations = read_matrix(archive, "discriminant.deviations", classes, fit.n_features());
-  fit.coefficients = read_matrix(archive, "discriminant.coefficients", fit.options.quadratic ? 0 : classes,
-                                 fit.n_features());
+  fit.deviations = archive.matrix("discriminant.deviations", classes, fit.n_features());
+  fit.coefficients =
+      archive.matrix("discriminant.coefficients", fit.options.quadratic ? 0 : classes, fit.n_features());
   fit.constants = archive.reals("discriminant.constants", classes);
   fit.precisions = read_precisions(archive, fit);
   return std::make_shared<const DiscriminantScorer>(std::make_shared<const DiscriminantFit>(std::move(fit)),

@@ -10,6 +10,7 @@
 #include "discriminant/refits.hpp"
 #include "hanbetsu/discriminant.hpp"
 #include "runtime/dense.hpp"
+#include "runtime/interrupt.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/refuse.hpp"
 #include "runtime/table.hpp"
@@ -20,6 +21,7 @@ namespace {
 // Scores this close, as a share of the terms that make them, differ by rounding alone.
 constexpr double tie_tolerance = 1e-11;
 constexpr double most_cancellation = 100;
+constexpr std::size_t rows_between_interrupts = 1 << 14;
 
 double credit_for(double lead, double size) {
   if (std::abs(lead) <= tie_tolerance * (1 + size)) return 0.5;
@@ -92,7 +94,9 @@ class PairScorer {
   [[nodiscard]] double credit_of(std::size_t i) const {
     double credit = 0;
     std::vector<std::size_t> left;
-    for (const std::size_t j : members_[0]) {
+    for (std::size_t n = 0; n < members_[0].size(); ++n) {
+      if (n % rows_between_interrupts == rows_between_interrupts - 1) check_interrupt();
+      const std::size_t j = members_[0][n];
       if (const std::optional<double> closed = closed_form(i, j)) {
         credit += weight_of(j) * *closed;
       } else {

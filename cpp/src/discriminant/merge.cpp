@@ -6,6 +6,7 @@
 
 #include "discriminant/moments.hpp"
 #include "runtime/dense.hpp"
+#include "runtime/interrupt.hpp"
 
 namespace hanbetsu {
 namespace {
@@ -63,7 +64,12 @@ ClassMoments merge_wide(const ClassMoments& first, const ClassMoments& second, C
   }
   sum.residuals = Matrix::uninitialised(sum.starts.back(), sum.n_features());
   double* out = sum.residuals.row(0);
-  for (const ConstMatrixView piece : pieces) out = std::copy_n(piece.data, piece.rows * piece.columns, out);
+  for (const ConstMatrixView piece : pieces) {
+    for (std::size_t i = 0; i < piece.rows; ++i) {
+      out = std::copy_n(&piece(i, 0), piece.columns, out);
+      check_interrupt();
+    }
+  }
   return sum;
 }
 

@@ -4,9 +4,11 @@
 #include <array>
 #include <cmath>
 #include <cstring>
+#include <utility>
 
 #include "model/bytes.hpp"
 #include "model/checksum.hpp"
+#include "runtime/memory.hpp"
 #include "runtime/range.hpp"
 #include "runtime/refuse.hpp"
 
@@ -35,6 +37,14 @@ std::span<const std::byte> take_padded(std::span<const std::byte>& rest, std::ui
   return taken;
 }
 
+void copy_finite(std::string_view name, std::span<const std::byte> bytes, double* out) {
+  for_each_piece(bytes, [&](std::span<const std::byte> piece) {
+    bool finite = true;
+    for (; !piece.empty(); ++out) finite &= std::isfinite(*out = take<double>(piece));
+    if (!finite) refuse_file("'", name, "' holds a value that is not finite");
+  });
+}
+
 }  // namespace
 
 void check_archive_header(std::span<const std::byte> start, std::uint64_t size) {
@@ -59,7 +69,7 @@ void check_archive_header(std::span<const std::byte> start, std::uint64_t size) 
 }
 
 void ArchiveWriter::append(std::span<const std::byte> bytes) {
-  bytes_.insert(bytes_.end(), bytes.begin(), bytes.end());
+  for_each_piece(bytes, [&](auto piece) { bytes_.insert(bytes_.end(), piece.begin(), piece.end()); });
 }
 
 void ArchiveWriter::append_word(std::uint64_t word) { append(std::as_bytes(std::span(&word, 1))); }
@@ -70,7 +80,12 @@ void ArchiveWriter::begin_array(std::string_view name, ArrayType type, std::size
                                 std::size_t payload_bytes) {
   // Room to spare, so that the small arrays after a large one do not move it.
   const std::size_t needed = bytes_.size() + payload_bytes;
-  if (needed > bytes_.capacity()) bytes_.reserve(needed + needed / 2);
+  if (needed > bytes_.capacity()) {
+    const std::vector<std::byte> written = std::exchange(bytes_, {});
+    bytes_.reserve(needed + needed / 2);
+    prefer_huge_pages(bytes_.data(), bytes_.capacity());
+    append(written);
+  }
   append_word(static_cast<std::uint64_t>(type));
   append_word(name.size());
   append_word(count);
@@ -146,29 +161,35 @@ bool ArchiveReader::has(std::string_view name) const { return entries_.contains(
 
 std::size_t ArchiveReader::size(std::string_view name) const { return find(name).count; }
 
-template <class T>
-std::vector<T> ArchiveReader::numbers(std::string_view name, ArrayType type, std::size_t count) const {
+std::span<const std::byte> ArchiveReader::payload(std::string_view name, ArrayType type, std::size_t rows,
+                                                  std::size_t columns) const {
+  std::size_t count = 0;
+  if (__builtin_mul_overflow(rows, columns, &count)) refuse_file("'", name, "' has an impossible shape");
   const Entry& entry = find(name, type);
   if (entry.count != count) refuse_file("'", name, "' has ", entry.count, " values and should have ", count);
-  std::vector<T> values(count);
-  std::ranges::copy(entry.payload, std::as_writable_bytes(std::span(values)).data());
-  return values;
+  return entry.payload;
 }
 
 std::vector<double> ArchiveReader::reals(std::string_view name, std::size_t rows, std::size_t columns) const {
-  std::size_t count = 0;
-  if (__builtin_mul_overflow(rows, columns, &count)) refuse_file("'", name, "' has an impossible shape");
-  std::vector<double> values = numbers<double>(name, ArrayType::reals, count);
-  if (!std::ranges::all_of(values, [](double value) { return std::isfinite(value); })) {
-    refuse_file("'", name, "' holds a value that is not finite");
-  }
+  const auto bytes = payload(name, ArrayType::reals, rows, columns);
+  std::vector<double> values(rows * columns);
+  copy_finite(name, bytes, values.data());
+  return values;
+}
+
+Matrix ArchiveReader::matrix(std::string_view name, std::size_t rows, std::size_t columns) const {
+  const auto bytes = payload(name, ArrayType::reals, rows, columns);
+  Matrix values = Matrix::uninitialised(rows, columns);
+  copy_finite(name, bytes, values.row(0));
   return values;
 }
 
 std::vector<std::int64_t> ArchiveReader::integers(std::string_view name, std::size_t count, std::int64_t low,
                                                   std::int64_t high) const {
-  std::vector<std::int64_t> values = numbers<std::int64_t>(name, ArrayType::integers, count);
-  for (const std::int64_t value : values) {
+  auto bytes = payload(name, ArrayType::integers, count);
+  std::vector<std::int64_t> values(count);
+  for (std::int64_t& value : values) {
+    value = take<std::int64_t>(bytes);
     if (value < low || value > high)
       refuse_file("'", name, "' holds ", value, ", outside ", low, " to ", high);
   }
@@ -191,7 +212,8 @@ std::vector<std::string> ArchiveReader::texts(std::string_view name) const {
 }
 
 double ArchiveReader::real(std::string_view name) const {
-  const double value = numbers<double>(name, ArrayType::reals, 1).front();
+  auto bytes = payload(name, ArrayType::reals, 1);
+  const auto value = take<double>(bytes);
   if (std::isnan(value)) refuse_file("'", name, "' is NaN");
   return value;
 }

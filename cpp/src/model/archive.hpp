@@ -10,6 +10,8 @@
 #include <string_view>
 #include <vector>
 
+#include "runtime/matrix.hpp"
+
 namespace hanbetsu {
 
 /// The magic number, the format version and the file's size take 8 bytes each.
@@ -52,6 +54,7 @@ class ArchiveReader {
   /// Exactly rows x columns finite values.
   [[nodiscard]] std::vector<double> reals(std::string_view name, std::size_t rows,
                                           std::size_t columns = 1) const;
+  [[nodiscard]] Matrix matrix(std::string_view name, std::size_t rows, std::size_t columns) const;
   /// Exactly `count` values, each from `low` to `high`.
   [[nodiscard]] std::vector<std::int64_t> integers(std::string_view name, std::size_t count, std::int64_t low,
                                                    std::int64_t high) const;
@@ -73,8 +76,8 @@ class ArchiveReader {
   void take_array(std::span<const std::byte>& rest);
   [[nodiscard]] const Entry& find(std::string_view name) const;
   [[nodiscard]] const Entry& find(std::string_view name, ArrayType type) const;
-  template <class T>
-  [[nodiscard]] std::vector<T> numbers(std::string_view name, ArrayType type, std::size_t count) const;
+  [[nodiscard]] std::span<const std::byte> payload(std::string_view name, ArrayType type, std::size_t rows,
+                                                   std::size_t columns = 1) const;
 
   std::map<std::string, Entry, std::less<>> entries_;
 };

@@ -23,9 +23,13 @@ std::uint64_t absorb(std::uint64_t sum, std::uint64_t word) {
 
 std::uint64_t take_stripes(std::span<const std::byte>& bytes) {
   std::array<std::uint64_t, 4> sums = {prime_1 + prime_2, prime_2, 0, 0 - prime_1};
-  while (bytes.size() >= stripe_bytes) {
-    for (std::uint64_t& sum : sums) sum = absorb(sum, take<std::uint64_t>(bytes));
-  }
+  const std::size_t whole = bytes.size() / stripe_bytes * stripe_bytes;
+  for_each_piece(bytes.first(whole), [&](std::span<const std::byte> piece) {
+    while (!piece.empty()) {
+      for (std::uint64_t& sum : sums) sum = absorb(sum, take<std::uint64_t>(piece));
+    }
+  });
+  bytes = bytes.subspan(whole);
   std::uint64_t hash =
       std::rotl(sums[0], 1) + std::rotl(sums[1], 7) + std::rotl(sums[2], 12) + std::rotl(sums[3], 18);
   for (const std::uint64_t sum : sums) hash = (hash ^ absorb(0, sum)) * prime_1 + prime_4;

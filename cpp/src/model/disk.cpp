@@ -16,6 +16,7 @@
 #endif
 
 #include "model/archive.hpp"
+#include "model/bytes.hpp"
 #include "runtime/refuse.hpp"
 
 namespace hanbetsu {
@@ -66,7 +67,9 @@ Buffer<std::byte> read_archive(const fs::path& path) {
   const auto size = static_cast<std::size_t>(end);
   const auto read_start = [&](std::span<std::byte> into) {
     if (std::fseek(file.get(), 0, SEEK_SET) != 0) fail(action, path);
-    if (std::fread(into.data(), 1, into.size(), file.get()) != into.size()) fail(action, path, EIO);
+    for_each_piece(into, [&](std::span<std::byte> piece) {
+      if (std::fread(piece.data(), 1, piece.size(), file.get()) != piece.size()) fail(action, path, EIO);
+    });
     return into;
   };
   std::array<std::byte, archive_header_bytes> header{};
@@ -86,9 +89,10 @@ void replace_file(const fs::path& path, std::span<const std::byte> bytes) {
   if (!file) fail(action, path);
   try {
     if (fs::exists(older)) fs::permissions(draft, older.permissions());
-    if (std::fwrite(bytes.data(), 1, bytes.size(), file.get()) != bytes.size() || !reach_disk(file.get())) {
-      fail(action, path);
-    }
+    for_each_piece(bytes, [&](std::span<const std::byte> piece) {
+      if (std::fwrite(piece.data(), 1, piece.size(), file.get()) != piece.size()) fail(action, path);
+    });
+    if (!reach_disk(file.get())) fail(action, path);
     file.reset();
     fs::rename(draft, target);
   } catch (...) {

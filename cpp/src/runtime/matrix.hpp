@@ -44,14 +44,8 @@ class Matrix {
  public:
   Matrix() = default;
   /// Zeros.
-  Matrix(std::size_t rows, std::size_t columns)
-      : rows_(rows), columns_(columns), cells_(rows * columns, 0.0) {}
-
-  explicit Matrix(ConstMatrixView source) : Matrix(uninitialised(source.rows, source.columns)) {
-    for (std::size_t i = 0; i < rows_; ++i) {
-      for (std::size_t j = 0; j < columns_; ++j) (*this)(i, j) = source(i, j);
-    }
-  }
+  Matrix(std::size_t rows, std::size_t columns);
+  explicit Matrix(ConstMatrixView source);
 
   static Matrix uninitialised(std::size_t rows, std::size_t columns) {
     Matrix matrix;
@@ -61,11 +55,7 @@ class Matrix {
     return matrix;
   }
 
-  [[nodiscard]] Matrix copy() const {
-    Matrix matrix = uninitialised(rows_, columns_);
-    std::ranges::copy(cells(), matrix.cells_.begin());
-    return matrix;
-  }
+  [[nodiscard]] Matrix copy() const { return Matrix(view()); }
 
   [[nodiscard]] std::size_t rows() const { return rows_; }
   [[nodiscard]] std::size_t columns() const { return columns_; }
