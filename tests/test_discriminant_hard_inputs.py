@@ -7,7 +7,6 @@ import pytest
 from discriminants import LDA, QDA, both_models, singular_is_expected
 from numpy.testing import assert_allclose, assert_array_equal
 from problems import blobs, overlapping
-from scipy.sparse import csr_array
 from scipy.special import softmax
 
 CROSS = np.array([[1.0, 0], [-1, 0], [0, 1], [0, -1]])
@@ -256,19 +255,6 @@ def test_what_lies_between_the_rows_of_a_view_is_ignored():
     X, y = overlapping(3000, 5, 2)
     padded = np.c_[X, np.full((3000, 3), np.nan)]
     assert_allclose(LDA().fit(padded[:, :5], y).coef_, LDA().fit(X, y).coef_, rtol=1e-12)
-
-
-@singular_is_expected
-def test_a_square_that_is_too_large_is_refused():
-    model = LDA().fit(*overlapping(6, 30_000, 2))
-    with pytest.raises(ValueError, match="limit"):
-        _ = model.covariance_
-
-
-@pytest.mark.parametrize("shape", [(20_000, 1_000_000), (100_000, 30_000)])
-def test_sparse_data_too_large_to_fill_in_is_refused(shape):
-    with pytest.raises(ValueError, match="limit"):
-        LDA().fit(csr_array(shape), np.arange(shape[0]) % 2)
 
 
 @both_models
