@@ -55,7 +55,7 @@ def test_a_class_of_one_row_gets_the_probability_of_laplaces_rule():
     X, y = blobs(k=2)
     model = SVC(probability=True).fit(np.r_[X, [[0, 0, 6]]], np.r_[y, 2])
     assert model.predict_proba(X)[:, 2].mean() < 0.05
-    assert 0.3 < model.predict_proba([[0, 0, 6]])[0, 2] < 0.7
+    assert model.predict_proba([[0, 0, 6]])[0, 2] == pytest.approx(2 / 3, abs=0.1)
 
 
 def test_scores_no_better_than_chance_warn():
