@@ -45,9 +45,12 @@ TABLES = {
 LABELS = {
     "NumPy strings": lambda y: WORDS[y],
     "Python strings": lambda y: WORDS.astype(object)[y],
+    "list of separate strings": lambda y: WORDS[y].tolist(),
     "pandas strings": lambda y: pd.Series(WORDS[y]),
     "pandas categories": lambda y: pd.Series(WORDS[y], dtype="category"),
     "polars strings": lambda y: need("polars").Series(WORDS[y]),
+    "polars categories": lambda y: need("polars").Series(WORDS[y], dtype=need("polars").Categorical),
+    "Arrow strings": lambda y: need("pyarrow").array(WORDS[y]),
 }
 
 
@@ -68,8 +71,9 @@ def fit_row(rows, as_table=np.asarray, as_labels=np.asarray):
     )
 
 
-def predict_row(rows, as_table):
+def predict_row(rows, as_table=np.asarray, as_labels=np.asarray):
     X, y = sample(1000)
+    y = as_labels(y)
     ours, theirs = (model.fit(as_table(X), y) for model in (LinearDiscriminantAnalysis(), scikit_learn()))
     batch = sample(rows)[0]
     table = as_table(batch)
@@ -83,11 +87,11 @@ def predict_row(rows, as_table):
     )
 
 
-def dask_row(job):
+def dask_row(job, n_blocks):
     array, on_dask = need("dask.array"), need("hanbetsu.dask")
     X, y = sample(2_000_000)
     if job == "fit":
-        blocks = array.from_array(X, (250_000, -1), name=False)
+        blocks = array.from_array(X, (len(X) // n_blocks, -1), name=False)
         return Row(
             ours=lambda: on_dask.fit(LinearDiscriminantAnalysis(), blocks, y).means_,
             peers=[Peers({ON_ARRAYS: lambda: LinearDiscriminantAnalysis().fit(X, y).means_})],
@@ -95,7 +99,9 @@ def dask_row(job):
         )
     positive, scores = y > 0, X[:, -1].copy()
     return Row(
-        ours=partial(on_dask.roc_auc_score, positive, array.from_array(scores, 250_000, name=False)),
+        ours=partial(
+            on_dask.roc_auc_score, positive, array.from_array(scores, len(X) // n_blocks, name=False)
+        ),
         peers=[Peers({ON_ARRAYS: partial(metrics.roc_auc_score, positive, scores)})],
         check=assert_allclose,
     )
@@ -111,5 +117,7 @@ def cases(settings: Settings) -> Cases:
     for rows in (1, large):
         for name, as_table in TABLES.items():
             yield f"LDA predict on a frame, {name} {rows:,} x 20", partial(predict_row, rows, as_table)
-    yield "Dask threads, LDA fit 2,000,000 x 20 in 8 blocks", partial(dask_row, "fit")
-    yield "Dask threads, AUC 2,000,000 in 8 blocks", partial(dask_row, "auc")
+        yield f"LDA predict of text labels, {rows:,} x 20", partial(predict_row, rows, as_labels=WORDS.take)
+    yield "Dask threads, LDA fit 2,000,000 x 20 in 8 blocks", partial(dask_row, "fit", 8)
+    for n_blocks in (8, *[64] * settings.full):
+        yield f"Dask threads, AUC 2,000,000 in {n_blocks} blocks", partial(dask_row, "auc", n_blocks)

@@ -3,6 +3,7 @@
 from functools import partial
 
 import numpy as np
+import pandas as pd
 from hanbetsu import metrics
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import metrics as sklearn
@@ -104,6 +105,80 @@ def confusion_row(n, classes, labels):
     )
 
 
+def close(ours, theirs):
+    assert_allclose(ours, theirs, rtol=1e-9)
+
+
+def text_auc_row(n):
+    y, scores = sample(n)
+    labels = pd.Series(np.where(y, "sick", "healthy"))
+    theirs = partial(sklearn.roc_auc_score, labels, scores)
+    ours = partial(metrics.roc_auc_score, labels, scores, pos_label="sick")
+    return Row(ours, [Peers({"scikit-learn": theirs}, target=10)], close)
+
+
+def multi_class_row(n, multi_class):
+    rng = np.random.default_rng(n)
+    y, scores = rng.permutation(n) % 5, rng.dirichlet(np.ones(5), n)
+    return against_sklearn("roc_auc_score", close, y, scores, multi_class=multi_class)
+
+
+def partial_auc_row(n):
+    return against_sklearn("roc_auc_score", close, *sample(n), max_fpr=0.1)
+
+
+def threshold_row(n):
+    y, scores = sample(n)
+
+    def youden():
+        fpr, tpr, _ = sklearn.roc_curve(y, scores)
+        return (tpr - fpr).max()
+
+    return Row(
+        partial(metrics.best_threshold, y, scores),
+        [Peers({"scikit-learn": youden}, target=10)],
+        lambda ours, theirs: close(ours.sensitivity + ours.specificity - 1, theirs),
+    )
+
+
+def delong_row(name, n):
+    y, first = sample(n)
+    scores = (
+        [first] if name == "auc_interval" else [first, first + np.random.default_rng(0).standard_normal(n)]
+    )
+    return Row(
+        lambda: getattr(metrics, name)(y, *scores).variance,
+        [Peers({"NumPy reference": partial(reference.delong_variance, y, *scores)})],
+        close,
+    )
+
+
+def bootstrap_row(n):
+    y, scores = sample(n)
+
+    def resampled():
+        rng, classes = np.random.default_rng(0), [np.flatnonzero(y), np.flatnonzero(~y)]
+        draws = (np.concatenate([rng.choice(rows, len(rows)) for rows in classes]) for _ in range(2000))
+        return np.quantile([tuned_numpy_auc(y[rows], scores[rows]) for rows in draws], [0.025, 0.975])
+
+    return Row(
+        lambda: metrics.auc_interval(y, scores, method="bootstrap")[2:],
+        [Peers({"tuned NumPy": resampled})],
+        partial(assert_allclose, atol=0.01),
+    )
+
+
+def report_row(n):
+    y, scores = sample(n)
+    truth, predicted = (pd.Series(np.where(flags, "sick", "healthy")) for flags in (y, scores > 0))
+    theirs = partial(sklearn.precision_recall_fscore_support, truth, predicted)
+    return Row(
+        partial(metrics.confusion_report, truth, predicted, pos_label="sick"),
+        [Peers({"scikit-learn": theirs}, target=10)],
+        lambda ours, theirs: close([ours.precision, ours.sensitivity, ours.f1], np.array(theirs)[:3, 1]),
+    )
+
+
 def cases(settings: Settings) -> Cases:
     for n in (100, 1000, 10_000, 100_000, MILLION, *[10 * MILLION] * settings.full):
         family = "AUC" if n >= MILLION else "Small AUC"
@@ -133,3 +208,18 @@ def cases(settings: Settings) -> Cases:
         ):
             name = f"Confusion matrix, {n:,} {np.dtype(labels)} in {classes} classes"
             yield name, partial(confusion_row, n, classes, labels)
+
+    others = {
+        "AUC of pandas strings": text_auc_row,
+        "AUC of 5 classes against the rest": partial(multi_class_row, multi_class="ovr"),
+        "AUC of 5 classes in pairs": partial(multi_class_row, multi_class="ovo"),
+        "Partial AUC": partial_auc_row,
+        "Best threshold": threshold_row,
+        "DeLong interval": partial(delong_row, "auc_interval"),
+        "DeLong test": partial(delong_row, "compare_auc"),
+        "Confusion report of pandas strings": report_row,
+    }
+    for n in (1000, MILLION if settings.full else 100_000):
+        for family, row in others.items():
+            yield f"{family}, {n:,}", partial(row, n)
+    yield "Bootstrap interval, 1,000", partial(bootstrap_row, 1000)
