@@ -276,6 +276,16 @@ def test_a_fit_keeps_the_threshold():
     assert_array_equal(model.predict(X), model.decision_function(X) >= 3)
 
 
+def test_a_model_checks_the_column_names_of_a_dask_frame():
+    X, y = blobs()
+    frame = dd.from_pandas(pd.DataFrame(X, columns=NAMES), npartitions=2)
+    with dask.config.set(scheduler="synchronous"):
+        model = LDA().fit(frame, y)
+        assert_array_equal(model.predict(frame), model.predict(X))
+        with pytest.raises(ValueError, match="same order"):
+            model.predict(frame[NAMES[::-1]])
+
+
 def test_a_label_without_weight_needs_no_pos_label():
     y, scores, weights = (da.from_array(np.array(v), 2) for v in ([0, 1, 2], [0.1, 0.5, 0.9], [1, 1, 0]))
     with dask.config.set(scheduler="synchronous"):

@@ -198,3 +198,18 @@ def test_a_difference_without_variance_cannot_be_tested():
         test = metrics.compare_auc([0, 0, 1, 1], [1, 2, 3, 4], [1, 1, 1, 1])
     assert test.difference == 0.5
     assert np.isnan(test.p_value)
+
+
+@pytest.mark.parametrize(
+    ("call", "name"),
+    [
+        (lambda y, scores: metrics.roc_auc_score(y, scores, max_fpr="0.1"), "max_fpr"),
+        (lambda y, scores: metrics.partial_auc(y, scores, specificity=("0.9", 1)), "range"),
+        (lambda y, scores: metrics.best_threshold(y, scores, miss_cost=[3]), "miss_cost"),
+        (lambda y, scores: metrics.compare_auc(y, scores, scores, level=None), "level"),
+        (lambda y, scores: metrics.confusion_report(y, y).at_prevalence("1%"), "prevalence"),
+    ],
+)
+def test_an_option_that_is_not_a_number_is_refused_by_name(call, name):
+    with pytest.raises(ValueError, match=name):
+        call([0, 0, 1, 1], [1, 3, 2, 4])

@@ -11,13 +11,7 @@ namespace {
 using namespace py::literals;
 using View = DiscriminantModel;
 
-// Python gives results their shapes.
-template <class T>
-Array<T> flat(const std::vector<T>& values) {
-  return array_of(values, {values.size()});
-}
-
-Array<double> flat(std::span<const Test> tests) {
+Array<double> table_of(std::span<const Test> tests) {
   std::vector<double> values;
   for (const Test& test : tests)
     values.insert(values.end(), {test.statistic, test.df1, test.df2, test.p_value});
@@ -67,9 +61,9 @@ py::dict summary(const View& view) {
   return py::dict("eigenvalues"_a = flat(result.eigenvalues), "ratios"_a = flat(result.ratios),
                   "correlations"_a = flat(result.correlations),
                   "wilks_lambdas"_a = flat(result.wilks_lambdas),
-                  "wilks_tests"_a = flat(std::span(result.wilks_tests)),
+                  "wilks_tests"_a = table_of(result.wilks_tests),
                   "standardised"_a = flat(result.standardised), "structure"_a = flat(result.structure),
-                  "univariate"_a = flat(std::span(result.univariate)), "box_m"_a = flat(box_m));
+                  "univariate"_a = table_of(result.univariate), "box_m"_a = table_of(box_m));
 }
 
 void register_moments(py::module_& module) {

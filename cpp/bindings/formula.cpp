@@ -6,10 +6,6 @@
 namespace hanbetsu::bindings {
 namespace {
 
-Array<double> flat(const std::vector<double>& values) {
-  return Array<double>(std::ssize(values), values.data());
-}
-
 py::tuple formula_of(const Model& model) {
   const DiscriminantFormula formula = released([&] { return discriminant_formula(model); });
   py::list distances;

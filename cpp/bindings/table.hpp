@@ -46,6 +46,12 @@ inline py::bytes bytes_of(std::span<const std::byte> bytes) {
   return py::reinterpret_steal<py::bytes>(copy);
 }
 
+/// The same with one axis.
+template <class T>
+Array<T> flat(const std::vector<T>& values) {
+  return array_of(values, {values.size()});
+}
+
 /// The element type of a plain ndarray of `dimensions` axes that the core can read in place.
 std::optional<Element> element_of_array(py::handle source, int dimensions);
 

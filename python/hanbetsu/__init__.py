@@ -42,6 +42,8 @@ def __getattr__(name: str) -> object:
     """Load each area on first use, so that a program pays only for what it needs."""
     if name in ("metrics", "plot"):
         return importlib.import_module(f".{name}", __name__)
+    if name == "__version__":
+        return build_info()["version"]
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return globals().setdefault(name, getattr(importlib.import_module(_HOMES[name], __name__), name))

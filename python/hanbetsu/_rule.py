@@ -2,23 +2,35 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 
 from . import _core
 from ._input.arrays import is_a, to_array, to_readable
-from ._input.labels import key_labels
-from ._parameters import read_optional_real
+from ._input.labels import class_numbers
+from ._parameters import read_optional_real, read_real
+from ._text import listed
 
 if TYPE_CHECKING:
     from ._types import Array, Costs, Data, Priors
 
 
-def _place(label: Any, labels: list[Any], name: str) -> int:
-    if label not in labels:
-        raise ValueError(f"{name} names the label {label!r}, which is not among the classes {labels}.")
-    return labels.index(label)
+def key_numbers(keys: list[Any], classes: Array) -> list[int]:
+    """The place of each key of a dict among the classes, or -1."""
+    kind = classes.dtype.kind
+    return class_numbers(np.array(keys, f"{kind}8") if kind in "mM" else np.fromiter(keys, object), classes)
+
+
+def refuse_key(key: Any, classes: Array, name: str) -> NoReturn:
+    raise ValueError(f"{name} names {key!r}, which is not among the classes: {listed(classes.tolist())}.")
+
+
+def _places(keys: list[Any], classes: Array, name: str) -> list[int]:
+    places = key_numbers(keys, classes)
+    if -1 in places:
+        refuse_key(keys[places.index(-1)], classes, name)
+    return places
 
 
 def _numbers(values: Data, shape: tuple[int, ...], name: str) -> list[float]:
@@ -42,11 +54,11 @@ def read_priors(priors: Priors, classes: Array) -> list[float]:
             raise ValueError(f'priors is {priors!r}. Use "equal", a sequence, or a dict by label.')
         return [1 / len(classes) for _ in classes]
     if hasattr(priors, "items"):  # A dict, or a pandas series such as value_counts gives.
-        labels = key_labels(classes)
-        by_place = {_place(label, labels, "priors"): prior for label, prior in priors.items()}
-        if absent := [label for place, label in enumerate(labels) if place not in by_place]:
+        given = by_label(priors)
+        by_place = dict(zip(_places(list(given), classes, "priors"), given.values(), strict=True))
+        if absent := [label for place, label in enumerate(classes.tolist()) if place not in by_place]:
             raise ValueError(f"priors has no entry for the class {absent[0]!r}. Give one for every class.")
-        priors = [by_place[place] for place in range(len(labels))]
+        priors = [by_place[place] for place in range(len(classes))]
     return _numbers(priors, classes.shape, "priors")
 
 
@@ -55,13 +67,13 @@ def _read_costs(costs: Costs, classes: Array) -> list[float]:
     if costs is None:
         return []
     if hasattr(costs, "items"):
-        labels = key_labels(classes)
-        matrix = (1 - np.eye(len(labels))).tolist()
-        for pair, cost in by_label(costs).items():
+        given = by_label(costs)
+        for pair in given:
             if not isinstance(pair, tuple) or len(pair) != 2:
                 raise ValueError(f"costs has the key {pair!r}. Each key must be a pair (true, predicted).")
-            matrix[_place(pair[0], labels, "costs")][_place(pair[1], labels, "costs")] = cost
-        costs = matrix
+        rows, columns = (_places([pair[side] for pair in given], classes, "costs") for side in (0, 1))
+        costs = 1 - np.eye(len(classes))
+        costs[rows, columns] = [read_real(cost, "A value in costs") for cost in given.values()]
     return _numbers(costs, classes.shape * 2, "costs")
 
 

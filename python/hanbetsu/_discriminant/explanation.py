@@ -51,23 +51,31 @@ class Explanation(Report):
         Features that stand in for each other get large terms of opposite sign, of which only the sum means
         anything. A group is linked by within-class correlations above 0.9 in size.
         """
+        return self._largest_groups(row, None)[0]
+
+    def _largest_groups(self, row: int, most: int | None) -> tuple[list[tuple[list[str], float]], float]:
+        """Those groups, and the sum of all the others."""
         terms, names = self.contributions[row], self.feature_names
-        by_size = np.argsort(-abs(terms), kind="stable").tolist()
-        compared = sorted(by_size[:_COMPARED_FEATURES])
-        leaders = dict(zip(compared, self._model._view.correlated_groups(compared), strict=True))
+        by_size = np.argsort(-abs(terms), kind="stable")
+        compared, leaders = np.sort(by_size[:_COMPARED_FEATURES]), np.arange(len(terms))
+        leaders[compared] = self._model._view.correlated_groups(compared.tolist())
         members: dict[int, list[int]] = {}
-        for j in by_size:
-            members.setdefault(leaders.get(j, j), []).append(j)
-        sums = [([names[j] for j in group], float(terms[group].sum())) for group in members.values()]
-        return sorted(sums, key=lambda group: -abs(group[1]))
+        for j in by_size[:_COMPARED_FEATURES]:
+            members.setdefault(leaders[j], []).append(j)
+        sums, heads = (
+            np.bincount(leaders, terms),
+            np.concatenate([list(members), by_size[_COMPARED_FEATURES:]]),
+        )
+        heads = heads[np.argsort(-abs(sums[heads]), kind="stable")]
+        groups = [([names[j] for j in members.get(head, [head])], float(sums[head])) for head in heads[:most]]
+        return groups, float(sums[heads[len(groups) :]].sum())
 
     def terms(self, row: int = 0, most: int = _PRINTED_TERMS) -> list[tuple[str, float]]:
         """Return one row's ``most`` largest groups by name, then the rest as one term, then the baseline."""
-        groups = self.groups(row)
-        shown = [(_group_name(names), value) for names, value in groups[:most]]
-        if rest := groups[most:]:
-            count = sum(len(names) for names, _ in rest)
-            shown.append((f"({count} more)", sum(value for _, value in rest)))
+        groups, rest = self._largest_groups(row, most)
+        shown = [(_group_name(names), value) for names, value in groups]
+        if count := self.contributions.shape[1] - sum(len(names) for names, _ in groups):
+            shown.append((f"({count} more)", rest))
         return [*shown, ("(baseline)", float(self.baseline[row]))]
 
     def _sections(self) -> list[Section]:

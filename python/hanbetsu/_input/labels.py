@@ -155,11 +155,6 @@ def plain_labels(classes: Array) -> list[Any]:
     return [str.__str__(label) if isinstance(label, str) else label for label in classes.tolist()]
 
 
-def key_labels(classes: Array) -> list[Any]:
-    """The labels, to compare with others. Times stay NumPy's: ``tolist`` makes integers of the finest."""
-    return list(classes) if classes.dtype.kind in "mM" else classes.tolist()
-
-
 def class_numbers(labels: Array, classes: Array) -> list[int]:
     """The place of each of a few labels among ``classes``, or -1."""
     if labels.dtype.kind == classes.dtype.kind and labels.dtype.kind in "mM":

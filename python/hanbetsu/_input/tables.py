@@ -100,7 +100,8 @@ def read_table(X: Data, name: str = "X") -> tuple[Table, list[Any] | None]:
     elif is_a(X, "scipy.spmatrix", "scipy.sparray"):
         return _read_sparse(X, name), None
     else:
-        return _read_array(to_array(X, name), name), None
+        array = _read_array(to_array(X, name), name)
+        return array, list(X.columns) if hasattr(X, "columns") else None  # Dask's and other data frames.
     return _read_columns(columns, names, len(X), name), names
 
 

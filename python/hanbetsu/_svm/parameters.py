@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from .. import _core
-from .._input.labels import key_labels
 from .._parameters import read_choice, read_flag, read_real, read_seed, read_whole
+from .._rule import by_label, key_numbers, refuse_key
 
 if TYPE_CHECKING:
     from .._input import Training
@@ -29,11 +29,13 @@ def read_class_weights(class_weight: Any, classes: Array) -> list[float]:
         return []
     if not hasattr(class_weight, "items"):
         raise ValueError(f'class_weight is {class_weight!r}. Use None, "balanced", or a dict by label.')
-    given, labels = dict(class_weight.items()), key_labels(classes)
+    given = by_label(class_weight)
+    places = key_numbers(list(given), classes)
+    by_place = dict(zip(places, given.values(), strict=True))
     # A fold may lack a class that the dict names. If a class is unnamed too, the label is misspelt.
-    if (unknown := given.keys() - labels) and not given.keys() >= set(labels):
-        raise ValueError(f"class_weight names {unknown.pop()!r}, which is not among the classes {labels}.")
-    return [read_real(given.get(label, 1.0), f"class_weight[{label!r}]") for label in labels]
+    if -1 in by_place and len(by_place) <= len(classes):
+        refuse_key(list(given)[places.index(-1)], classes, "class_weight")
+    return [read_real(by_place.get(place, 1.0), "A value in class_weight") for place in range(len(classes))]
 
 
 def is_pairwise(decision_function_shape: Any) -> bool:

@@ -129,7 +129,7 @@ def _combine(block_totals: list[Array], range_shares: list[Fraction]) -> float:
     return float(wins / (positives * negatives_below)) if positives and negatives_below else math.nan
 
 
-def _exchange(blocks: list[Delayed], pos_label: Any) -> Delayed:
+def _exchange(blocks: list[Any], pos_label: Any) -> Delayed:
     """The tasks as one layer of a graph: ``delayed`` would copy the graph so far for each of them."""
     # More ranges make each smaller, but the exchange has a task for each block and range.
     n_ranges = min(len(blocks), math.ceil(3 * math.sqrt(len(blocks))))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from .._core import metrics as _native
 from .._input.arrays import to_array
-from .._parameters import read_choice
+from .._parameters import read_choice, read_real
 from ._averages import has_several_labels, one_vs_one, one_vs_rest, read_score_table
 from ._scored import evaluate, read_scores, warn_if_undefined
 
@@ -23,7 +23,7 @@ def _auc(
 ) -> float:
     if max_fpr is None or max_fpr == 1:
         return evaluate(_native.roc_auc, y_true, scores, pos_label, weights)
-    if not 0 < max_fpr < 1:
+    if not 0 < read_real(max_fpr, "max_fpr") < 1:
         raise ValueError(f"max_fpr is {max_fpr}. Give a rate above 0 and at most 1.")
     axis = _native.Axis.false_positive_rate
     return evaluate(_native.partial_auc, y_true, scores, pos_label, weights, axis, 0, max_fpr)[1]
@@ -184,8 +184,9 @@ def partial_auc(
     if (specificity is None) == (sensitivity is None) or not hasattr(limits, "__len__") or len(limits) != 2:
         raise ValueError("Give either specificity or sensitivity, as a range (low, high).")
     axis = _native.Axis.sensitivity if specificity is None else _native.Axis.specificity
+    low, high = (read_real(limit, "An end of the range") for limit in limits)
     area, scaled = evaluate(
-        _native.partial_auc, y_true, read_scores(y_score)[0], pos_label, sample_weight, axis, *limits
+        _native.partial_auc, y_true, read_scores(y_score)[0], pos_label, sample_weight, axis, low, high
     )
     if not standardized or area != area:
         return warn_if_undefined(area, "The partial AUC")

@@ -59,7 +59,7 @@ def count_classes(y_true: Data, y_pred: Data, labels: Data, sample_weight: Data)
     names = _sorted_union(true_labels + booleans, predicted_labels)
     if labels is not None:
         names = read_label_list(labels).tolist()
-        if set(names).isdisjoint(true_labels):
+        if true_labels and set(names).isdisjoint(true_labels):
             raise ValueError(f"labels has none of the labels of y_true, which are {listed(true_labels)}.")
 
     # Labels that were not asked for share one more class, which is then cut off.

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from .._core import metrics as _native
+from .._parameters import read_optional_real
 from ._scored import evaluate, read_scores, warn_if_undefined
 
 if TYPE_CHECKING:
@@ -125,7 +126,8 @@ def best_threshold(
 ) -> Threshold:
     """The cut-off that best meets one goal: by default, the largest sensitivity + specificity (Youden).
 
-    Pass it to a model's ``with_rule`` as ``min_score`` or ``min_probability``, whichever ``y_score`` holds.
+    Pass its ``threshold`` to a model's ``with_rule`` as ``min_score`` or ``min_probability``, whichever
+    ``y_score`` holds.
 
     Parameters
     ----------
@@ -145,7 +147,11 @@ def best_threshold(
         still to flag no row.
     """
     scores, distinct = read_scores(y_score)
-    goal = miss_cost, min_sensitivity, min_specificity
+    goal = (
+        read_optional_real(miss_cost, "miss_cost"),
+        read_optional_real(min_sensitivity, "min_sensitivity"),
+        read_optional_real(min_specificity, "min_specificity"),
+    )
     threshold, sensitivity, specificity, bits = evaluate(
         _native.best_threshold, y_true, scores, pos_label, sample_weight, *goal
     )

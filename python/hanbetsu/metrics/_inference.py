@@ -83,7 +83,7 @@ def auc_interval(
     options = (
         read_real(level, "level"),
         read_choice(method, _METHODS, "method"),
-        read_whole(n_resamples, "n_resamples", 0, 2**63),
+        read_whole(n_resamples, "n_resamples", 2, 10**7),
         read_seed(random_state),
     )
     result = AucInterval(
@@ -112,7 +112,9 @@ def compare_auc(
     AucComparison
     """
     a, b = read_scores(score_a, "score_a")[0], read_scores(score_b, "score_b")[0]
-    return _comparison(evaluate(_native.compare_auc, y_true, a, pos_label, None, b, level))
+    return _comparison(
+        evaluate(_native.compare_auc, y_true, a, pos_label, None, b, read_real(level, "level"))
+    )
 
 
 def compare_independent_auc(
@@ -134,5 +136,5 @@ def compare_independent_auc(
     AucComparison
     """
     a, b = read_scores(score_a, "score_a")[0], read_scores(score_b, "score_b")[0]
-    other = read_positives(y_b, pos_label), b
-    return _comparison(evaluate(_native.compare_independent_auc, y_a, a, pos_label, None, *other, level))
+    other = read_positives(y_b, pos_label), b, read_real(level, "level")
+    return _comparison(evaluate(_native.compare_independent_auc, y_a, a, pos_label, None, *other))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from .._core import metrics as _native
-from .._parameters import read_choice
+from .._parameters import read_choice, read_real
 from .._text import text_table
 from ._averages import weighted_mean
 
@@ -106,6 +106,7 @@ class ConfusionReport:
         -------
         Interval
         """
+        level = read_real(level, "level")
         if self._sample is not None:
             read_choice(name, _FREE_OF_PREVALENCE, "At another prevalence, name")
             return self._sample.interval(name, level)
@@ -150,7 +151,7 @@ class ConfusionReport:
         """
         if self._positive is None:
             raise ValueError("at_prevalence needs a positive class. Pass pos_label to confusion_report.")
-        sample = self._sample or self
+        sample, prevalence = self._sample or self, read_real(prevalence, "prevalence")
         matrix = _native.at_prevalence(sample.tp, sample.fn, sample.fp, sample.tn, prevalence)
         positive = self.labels[self._positive]
         negative = self.labels[1 - self._positive] if len(self.labels) == 2 else f"not {positive}"
