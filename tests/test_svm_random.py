@@ -58,15 +58,18 @@ def check_solution(model, held, Z, y, bounds, **kernel):
     """`held` is what the model was given, and Z the rows as its kernel should see them."""
     betas, K = all_betas(model, y), reference.kernel_matrix(Z[model.support_], Z, **kernel)
     rounding = 1e-8 + 1e-13 * (np.abs(betas) @ np.abs(K)).max()
-    slack = (model.kkt_gap_ if model.fit_status_ else model.tol) + rounding
+    # Past the floor that rounding sets, a linear model's weights are solved for directly. Its margins are then still
+    # right, and its multipliers only approximate them.
+    direct = model.kernel == "linear" and rounding > 10 * model.tol
+    slack = (model.kkt_gap_ if model.fit_status_ else model.tol) + (model.tol if direct else rounding)
     assert bounds[model.support_].all()
     values = model.set_params(decision_function_shape="ovo").decision_function(held).reshape(len(y), -1)
     for value, (rows, signs, beta) in zip(values.T, reference.pair_betas(model, y), strict=True):
         margins = signs * value[rows]
         assert (margins[beta != 0] <= 1 + slack).all()
         assert (margins[abs(beta) < bounds[rows] * (1 - 1e-9)] >= 1 - slack).all()
-    if model.kernel == "linear" and model.fit_status_:
-        return  # Its weights were solved for directly, and the multipliers only approximate them.
+    if direct:
+        return
     gap = reference.model_gap(model, Z, y, bounds, **kernel)
     assert gap <= slack
     assert model.kkt_gap_ == pytest.approx(gap, abs=rounding)

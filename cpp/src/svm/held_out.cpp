@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "hanbetsu/metrics.hpp"
+#include "runtime/refuse.hpp"
 #include "svm/points.hpp"
 
 namespace hanbetsu::svm {
@@ -23,6 +24,8 @@ HeldOut::HeldOut(const Dataset& data, std::span<const std::int64_t> rows) : n_cl
   std::vector<std::int64_t> counted;
   for (const std::int64_t row : rows) {
     const auto at = static_cast<std::size_t>(row);
+    if (at >= data.table.rows)
+      refuse("A fold changed during the call. Keep other threads from writing to it.");
     if (!data.weights.empty() && data.weights[at] == 0) continue;
     counted.push_back(row);
     classes_.push_back(data.classes[at]);

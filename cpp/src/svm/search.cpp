@@ -69,7 +69,8 @@ std::vector<double> fold_weights(const Dataset& data, std::span<const std::int64
   std::vector<double> weights(data.table.rows);
   for (const std::int64_t row : train) {
     const auto at = static_cast<std::size_t>(row);
-    weights.at(at) += data.weights.empty() ? 1 : data.weights[at];
+    double& weight = weights.at(at);  // Another thread may have changed the fold since its check.
+    weight += data.weights.empty() ? 1 : data.weights[at];
   }
   if (!(std::ranges::max(weights) > 0)) refuse("A fold has no training rows with weight. Use fewer folds.");
   return weights;
