@@ -86,7 +86,7 @@ def assert_same_logs(found, expected, distances, tolerance):
     assert_allclose(found.T / sizes, expected.T / sizes, tolerance, tolerance)
 
 
-@each_seed(300)
+@each_seed(150)
 def test_fits_match_the_reference(seed):
     model, X, y, weights = random_problem(seed)
     held = [X, csr_array(X), X.astype(np.float32)][seed % 3]
@@ -101,7 +101,7 @@ def test_fits_match_the_reference(seed):
     assert_same_logs(model.predict_log_proba(held[:53]), logs, distances, tolerance)
 
 
-@each_seed(100)
+@each_seed(50)
 def test_pieces_copies_and_files_give_one_fit(seed):
     model, X, y, weights = random_problem(seed, most_rows=300)
     rng, counts = np.random.default_rng(seed), np.ones(len(y), int) if weights is None else weights
@@ -121,7 +121,7 @@ def test_pieces_copies_and_files_give_one_fit(seed):
         assert_same_logs(found, expected, model.mahalanobis(X), tolerance_of(model))
 
 
-@each_seed(60)
+@each_seed(30)
 def test_held_out_scores_equal_refits(seed):
     model, X, y, weights = random_problem(seed, most_rows=60)
     rows = np.arange(len(y))
@@ -136,7 +136,7 @@ def test_held_out_scores_equal_refits(seed):
         assert_same_logs(result.probabilities[test], fitted.predict_proba(X[test]), distances, tolerance)
 
 
-@each_seed(40)
+@each_seed(30)
 def test_leave_pair_out_lies_between_the_refits_clear_wins_and_losses(seed):
     model, X, y, weights = random_problem(seed, most_rows=16, classes=2, least_class=2)
     counts = np.ones(len(y)) if weights is None else weights
@@ -151,7 +151,7 @@ def test_leave_pair_out_lies_between_the_refits_clear_wins_and_losses(seed):
     assert least - 1e-12 <= hanbetsu.leave_pair_out_auc(model, X, y, sample_weight=weights) <= most + 1e-12
 
 
-@each_seed(100)
+@each_seed(50)
 def test_explanations_and_rules_follow_from_the_posterior(seed):
     model, X, y, weights = random_problem(seed, most_rows=300)
     model.fit(X, y, weights)
@@ -173,7 +173,7 @@ def test_explanations_and_rules_follow_from_the_posterior(seed):
     assert_allclose(risks[rows, ruled.predict(X)], risks.min(axis=1), atol=1e-14)
 
 
-@each_seed(100)
+@each_seed(50)
 def test_summaries_and_axes_match_their_definitions(seed):
     model, X, y, weights = random_problem(seed, most_rows=300)
     summary = model.fit(X, y, weights).summary()

@@ -58,8 +58,8 @@ def check_solution(model, held, Z, y, bounds, **kernel):
     """`held` is what the model was given, and Z the rows as its kernel should see them."""
     betas, K = all_betas(model, y), reference.kernel_matrix(Z[model.support_], Z, **kernel)
     rounding = 1e-8 + 1e-13 * (np.abs(betas) @ np.abs(K)).max()
-    # Past the floor that rounding sets, a linear model's weights are solved for directly. Its margins are then still
-    # right, and its multipliers only approximate them.
+    # Past the floor that rounding sets, a linear model's weights are solved for directly. Its margins
+    # are then still right, and its multipliers only approximate them.
     direct = model.kernel == "linear" and rounding > 10 * model.tol
     slack = (model.kkt_gap_ if model.fit_status_ else model.tol) + (model.tol if direct else rounding)
     assert bounds[model.support_].all()
