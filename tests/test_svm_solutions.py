@@ -171,3 +171,66 @@ def test_public_sets(data_set, name, C, kernel):
     X, y = data_set(name)
     model = SVC(C=C, kernel=kernel, standardize=True).fit(X, y)
     assert reference.model_gap(model, scale(X), y, C, kernel=kernel, gamma=model.gamma_) <= 1e-3
+
+
+@pytest.mark.parametrize("classes", [2, 3, 12])
+@pytest.mark.parametrize("zeros", [0, 0.9])
+@pytest.mark.parametrize(
+    "kernel", [{}, {"gamma": 0.5}, {"kernel": "poly", "coef0": 1}, {"kernel": "sigmoid"}, {"C": 1000}]
+)
+def test_a_batch_is_labelled_as_float64_would_even_on_the_boundary(classes, zeros, kernel):
+    rng = np.random.default_rng(classes)
+    y = rng.integers(classes, size=400)
+    X = (rng.standard_normal((400, 60)) + rng.standard_normal((classes, 60))[y] / 3) * (
+        rng.random((400, 60)) >= zeros
+    )
+    model = SVC(**kernel).fit(X, y)
+
+    def exact(rows):
+        scores = model.decision_function(rows)
+        return (scores > 0).astype(int) if classes == 2 else scores.argmax(axis=1)
+
+    # Bisection brings pairs of rows far closer to the boundary than float32 resolves.
+    near, far = X[:200].copy(), X[200:].copy()
+    side = exact(near)
+    for step in range(45):
+        middle = (near + far) / 2
+        assert_array_equal(model.predict(middle), labels := exact(middle), f"step {step}")
+        near[labels == side], far[labels != side] = middle[labels == side], middle[labels != side]
+    wild = X * 10.0 ** rng.integers(-45, 45, size=(400, 1))
+    assert_array_equal(model.predict(wild), exact(wild))
+
+
+@pytest.mark.parametrize(("rows", "features"), [(450, 5), (1100, 30), (2500, 300), (130, 1500)])
+@pytest.mark.parametrize("kernel", KERNELS[:3])
+def test_the_gap_is_that_of_float64_with_many_free_vectors(rows, features, kernel):
+    rng = np.random.default_rng(rows)
+    y = rng.integers(2, size=rows)
+    X = (rng.standard_normal((rows, features)) + y[:, None] * 2 / features**0.5) * (5 / features) ** 0.5
+    model = SVC(C=3, **kernel).fit(X, y)
+    gap = reference.model_gap(model, X, y, np.full(rows, 3.0), **kernel)
+    assert gap <= model.tol
+    assert model.kkt_gap_ == pytest.approx(gap, abs=1e-9)
+
+
+def test_columns_that_no_row_has_do_not_change_a_linear_fit():
+    rng = np.random.default_rng(0)
+    X = rng.standard_normal((300, 80)) * (rng.random((300, 80)) < 0.1)
+    y = (X @ rng.standard_normal((80, 4))).argmax(axis=1)
+    columns = np.sort(rng.choice(1_000_000, 80, replace=False))
+    narrow = sparse.csr_matrix(X)
+    wide = sparse.csr_matrix((narrow.data, columns[narrow.indices], narrow.indptr), shape=(300, 1_000_000))
+    model, expected = (SVC(kernel="linear", tol=1e-8).fit(rows, y) for rows in (wide, X))
+    assert_allclose(model.coef_[:, columns], expected.coef_, atol=1e-6)
+    assert np.count_nonzero(model.coef_) == np.count_nonzero(model.coef_[:, columns])
+    assert_allclose(model.decision_function(wide), expected.decision_function(X), atol=1e-5)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_with_every_multiplier_on_its_bound_the_intercept_is_the_middle_of_its_range(seed):
+    rng = np.random.default_rng(seed)
+    X, y = rng.standard_normal((17, 5)), np.arange(17) % 3 == 0
+    model = SVC(C=2000, gamma=1e-7, tol=1e-7, class_weight="balanced").fit(X, y, rng.uniform(0.5, 40, 17))
+    shortfall = np.where(y, 1, -1) - model.decision_function(X)
+    assert len(model.support_) == 17
+    assert shortfall[y].min() == pytest.approx(-shortfall[~y].max(), abs=1e-6)

@@ -65,7 +65,7 @@ class Accumulator {
     }
     // A value that is not finite spoils its column's mean. Reading the rows again names it.
     if (!std::ranges::all_of(moments_.offsets.cells(), [](double value) { return std::isfinite(value); })) {
-      for (std::size_t i = rows.begin; i < split; ++i) check_row(i);
+      check_rows(data_.table, {rows.begin, split});
     }
   }
 
@@ -78,11 +78,6 @@ class Accumulator {
     const Table& table = data_.table;
     if (!is_real_row_major(table) || table.rows <= max_lanes<double>) return 0;
     return table.rows - divide_up(padded_ - features_, static_cast<std::size_t>(table.row_stride));
-  }
-
-  void check_row(std::size_t i) const {
-    const Scratch<double> row(features_);
-    read_rows(data_.table, {i, i + 1}, {0, features_}, nullptr, row.data(), features_);
   }
 
   void add_in_place(Range rows) {
@@ -131,7 +126,7 @@ class Accumulator {
       const std::uint32_t count = queued[k];
       if (Weighted) queue_weights_[k * queue_rows + count] = data_.weights[i];
       if (Weighted && queue_weights_[k * queue_rows + count] == 0) {
-        if (prefetch_bytes > 0) check_row(i);
+        if (prefetch_bytes > 0) check_rows(data_.table, {i, i + 1});
         continue;
       }
       __builtin_prefetch(row + prefetch_lead);

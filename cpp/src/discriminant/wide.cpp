@@ -44,15 +44,6 @@ std::vector<std::vector<Member>> members_of(const Dataset& data) {
   return members;
 }
 
-// A strip crosses every huge page. If the first one had to fault them all in, it could not be interrupted.
-void touch_pages(std::span<double> cells) {
-  constexpr std::size_t page_cells = 4096 / sizeof(double);
-  constexpr std::size_t task_cells = 1 << 20;
-  parallel_blocks(cells.size(), task_cells, 1, [&](Range block) {
-    for (std::size_t i = block.begin; i < block.end; i += page_cells) cells[i] = 0;
-  });
-}
-
 void centre_strip(ConstMatrixView values, Range strip, std::span<const Member> members, std::size_t k,
                   ClassMoments& moments) {
   double* const anchor = moments.anchors.row(k) + strip.begin;
@@ -117,7 +108,7 @@ ClassMoments accumulate_wide(const Dataset& data, bool per_class) {
     moments.starts.push_back(moments.rows += members[k].size());
   }
   moments.residuals = Matrix::uninitialised(moments.rows, features);
-  touch_pages(moments.residuals.cells());
+  touch_pages(std::as_writable_bytes(moments.residuals.cells()));
 
   const std::size_t width =
       std::max(least_strip_features, round_up(strip_cells / (rows + 1), max_lanes<double>));

@@ -35,10 +35,10 @@ void check_batch(const ScorerShape& shape, const Table& table, std::size_t outpu
 
 std::size_t task_rows(std::size_t rows, std::size_t block_rows, double work_per_row) {
   const auto threads = static_cast<std::size_t>(get_num_threads());
-  if (rows < threads * block_rows) return round_up(divide_up(rows, threads), max_lanes<double>);
   const auto by_work = static_cast<std::size_t>(most_task_work / work_per_row);
-  const std::size_t by_share = rows / (threads * tasks_per_thread);
-  return std::max<std::size_t>(1, std::min(by_work, by_share) / block_rows) * block_rows;
+  const std::size_t most = std::max(block_rows, std::min(by_work, rows / (threads * tasks_per_thread)));
+  const std::size_t even = divide_up(rows, round_up(divide_up(rows, most), threads));
+  return round_up(even, even > 4 * block_rows ? block_rows : max_lanes<double>);
 }
 
 }  // namespace hanbetsu

@@ -36,6 +36,11 @@ class Scorer {
   /// posteriors, up to a constant per row.
   virtual void class_scores(const Table& table, Range rows, double* out, std::size_t stride) const = 0;
 
+  /// n_classes values per row that are largest for the same class, and may be rough for the rest.
+  virtual void winning_scores(const Table& table, Range rows, double* out, std::size_t stride) const {
+    class_scores(table, rows, out, stride);
+  }
+
   /// n_scores values per row: the decision function.
   virtual void decision_values(const Table& table, Range rows, double* out, std::size_t stride) const = 0;
 

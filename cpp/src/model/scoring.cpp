@@ -18,7 +18,7 @@ namespace {
 constexpr double infinity = std::numeric_limits<double>::infinity();
 constexpr double largest = std::numeric_limits<double>::max();
 
-enum class Quantity : std::uint8_t { decision_values, class_scores, probabilities, log_probabilities };
+enum class Quantity : std::uint8_t { decision_values, winning_scores, probabilities, log_probabilities };
 
 // A class can be infinitely unlikely while the others still compete. Of two classes, only a prior of 0
 // makes one so; any other infinity is an overflow.
@@ -43,6 +43,8 @@ void score(const Model& model, const Table& table, Quantity quantity, const Fini
 
     if (quantity == Quantity::decision_values) {
       scorer.decision_values(table, rows, block.data, stride);
+    } else if (quantity == Quantity::winning_scores) {
+      scorer.winning_scores(table, rows, block.data, stride);
     } else {
       scorer.class_scores(table, rows, block.data, stride);
     }
@@ -71,7 +73,7 @@ void write_values(const Model& model, const Table& table, Quantity quantity, std
 
 Quantity quantity_for(const DecisionRule& rule) {
   if (rule.min_score) return Quantity::decision_values;
-  return rule.min_probability || !rule.costs.empty() ? Quantity::probabilities : Quantity::class_scores;
+  return rule.min_probability || !rule.costs.empty() ? Quantity::probabilities : Quantity::winning_scores;
 }
 
 }  // namespace

@@ -103,7 +103,7 @@ double dot(const double* a, const double* b, std::size_t size) {
   }
   for (; k + width <= size; k += width) sums[0] = fma(load(a + k), load(b + k), sums[0]);
   double sum = sum_of((sums[0] + sums[1]) + (sums[2] + sums[3]));
-  for (; k < size; ++k) sum += a[k] * b[k];
+  for (std::size_t left = size % width; left > 0; --left, ++k) sum += a[k] * b[k];
   return sum;
 }
 

@@ -9,6 +9,7 @@
 #include <sys/mman.h>
 #endif
 
+#include "runtime/parallel.hpp"
 #include "runtime/range.hpp"
 
 namespace hanbetsu {
@@ -43,6 +44,14 @@ void* allocate_aligned(std::size_t count, std::size_t element_size) {
   void* memory = ::operator new(count * element_size, vector_alignment);
   prefer_huge_pages(memory, count * element_size);
   return memory;
+}
+
+void touch_pages(std::span<std::byte> block) {
+  constexpr std::size_t page = 4096;
+  constexpr std::size_t task_bytes = std::size_t{4} << 20;
+  parallel_blocks(block.size(), task_bytes, 1, [&](Range part) {
+    for (std::size_t i = part.begin; i < part.end; i += page) block[i] = {};
+  });
 }
 
 void* push_scratch(std::size_t bytes) {

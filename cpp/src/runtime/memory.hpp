@@ -43,6 +43,10 @@ class Buffer {
   std::size_t size_ = 0;
 };
 
+/// Has the system map a new block's pages, each by one thread. For work that would touch them all at once:
+/// threads would then wait on the same pages, and could not be interrupted meanwhile.
+void touch_pages(std::span<std::byte> block);
+
 void* push_scratch(std::size_t bytes);
 void pop_scratch();
 /// Sets up this thread's stack of buffers now, and not on first use.

@@ -18,6 +18,11 @@ inline constexpr std::size_t max_lanes = 64 / sizeof(T);
   return divide_up(n, step) * step;
 }
 
+/// How far element `index` lies from the first.
+[[gnu::always_inline]] constexpr std::ptrdiff_t offset(std::size_t index, std::ptrdiff_t stride) {
+  return static_cast<std::ptrdiff_t>(index) * stride;
+}
+
 struct Range {
   std::size_t begin = 0;
   std::size_t end = 0;

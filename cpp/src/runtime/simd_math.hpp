@@ -8,13 +8,13 @@ inline namespace HANBETSU_ISA {
 
 inline constexpr double log2_e = 1.4426950408889634;
 
-// Chebyshev fits of 2^f on [-1/2, 1/2], highest power first.
+// Fits of 2^f on [-1/2, 1/2], highest power first.
 inline constexpr double exp2_double_terms[] = {
     4.4549605981865186e-10, 7.072585949269223e-09, 1.0178062445845774e-07, 1.321544258792169e-06,
     1.525273382983612e-05,  0.0001540353044173605, 0.0013333558146416936,  0.009618129107606888,
     0.0555041086648216,     0.24022650695910097,   0.6931471805599453,     1.0};
-inline constexpr float exp2_float_terms[] = {0.00015453163F, 0.0013390863F, 0.009618083F, 0.05550357F,
-                                             0.2402265F,     0.6931472F,    1.0F};
+inline constexpr float exp2_float_terms[] = {0.0013264727F, 0.009671513F, 0.055507336F,
+                                             0.24022242F,   0.693147F,    1.0F};
 
 /// Replaces each x by a polynomial of it. The vectors advance in step, which hides the latency of the chain.
 template <class V, std::size_t Count, std::size_t Terms>

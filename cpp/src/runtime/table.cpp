@@ -13,10 +13,6 @@
 namespace hanbetsu {
 namespace {
 
-constexpr std::ptrdiff_t offset(std::size_t index, std::ptrdiff_t stride) {
-  return static_cast<std::ptrdiff_t>(index) * stride;
-}
-
 // Where a block goes: feature j of row i lands at data[i * row_stride + j * feature_stride].
 struct Target {
   double* data;
@@ -123,6 +119,12 @@ void read_rows(const Table& table, Range rows, Range features, const double* cen
   } else if (!copy(rows_of(table, rows, features), from(centre, features.begin), out, stride)) {
     refuse_first_fault(rows, features, target);
   }
+}
+
+void check_rows(const Table& table, Range rows) {
+  const Scratch<double> row(table.features);
+  for (std::size_t i = rows.begin; i < rows.end; ++i)
+    read_rows(table, {i, i + 1}, {0, table.features}, nullptr, row.data(), table.features);
 }
 
 void read_columns(const Table& table, Range rows, Range features, const double* centre, double* out,

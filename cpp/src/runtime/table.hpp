@@ -21,6 +21,9 @@ void read_rows(const Table& table, Range rows, Range features, const double* cen
 void read_columns(const Table& table, Range rows, Range features, const double* centre, double* out,
                   std::size_t stride);
 
+/// Only refuses.
+void check_rows(const Table& table, Range rows);
+
 /// The positions of one sparse row's entries, checked against the table's bounds.
 Range sparse_row(const Table& table, std::size_t row);
 

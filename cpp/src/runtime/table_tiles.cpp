@@ -9,10 +9,6 @@ namespace {
 using V = Vec<double>;
 constexpr std::size_t width = lanes<double>;
 
-constexpr std::ptrdiff_t offset(std::size_t index, std::ptrdiff_t stride) {
-  return static_cast<std::ptrdiff_t>(index) * stride;
-}
-
 // Calls body(start) for vectors that cover `size` >= width values; the last overlaps the one before.
 template <class Body>
 [[gnu::always_inline]] inline void cover(std::size_t size, const Body& body) {

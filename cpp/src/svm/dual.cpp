@@ -59,11 +59,12 @@ void Dual::sweep_dust(double negligible) {
   };
   double dust = 0;
   double total = 0;
-  for (std::size_t i = 0; i < size() && dust <= negligible; ++i) {
+  for (std::size_t i = 0; i < size(); ++i) {
     dust += std::abs(beta_[i] - nearest_bound(i));
     total += std::abs(beta_[i]);
   }
-  if (dust > std::min(negligible, 1e-13 * total)) return;
+  const double resolution = 8 * std::numeric_limits<double>::epsilon() * total;
+  if (dust > std::min(negligible + resolution, 1e-13 * total)) return;
   for (std::size_t i = 0; i < size(); ++i) set_beta(i, nearest_bound(i));
 }
 

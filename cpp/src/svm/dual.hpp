@@ -74,8 +74,9 @@ class Dual {
   /// Leaves the residuals to the caller.
   void set_beta(std::size_t i, double value);
 
-  /// If only rounding keeps any variable off its bound, by at most `negligible` in all, puts them all on
-  /// their bounds. A lone free variable would set the intercept at one end of its range.
+  /// If only rounding keeps any variable off its bound, by at most `negligible` or float64's resolution in
+  /// all, puts them all on their bounds. A lone free variable would set the intercept at one end of its
+  /// range.
   void sweep_dust(double negligible);
 
   /// Moves to a larger C, and returns the factor by which it scaled beta for a good start there.

@@ -1,11 +1,14 @@
 #include "svm/feature_space.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <numeric>
 
+#include "runtime/dispatch.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/refuse.hpp"
+#include "svm/vector_tiles.hpp"
 
 namespace hanbetsu::svm {
 namespace {
@@ -15,33 +18,59 @@ constexpr double largest_spread = 1e140;
 constexpr double smallest_spread = 1e-140;
 // Centring on the mean fills in every zero, which is refused for sparse rows wider than this.
 constexpr std::size_t most_filled_features = 4096;
+constexpr std::size_t median_rows = 31;
 
-std::vector<Row<double>> some_of(std::span<const Row<double>> rows) {
-  constexpr std::size_t count = 31;
+std::vector<Row<double>> some_of(std::span<const Row<double>> rows, std::size_t count) {
   std::vector<Row<double>> some(std::min(count, rows.size()));
   for (std::size_t i = 0; i < some.size(); ++i) some[i] = rows[i * rows.size() / some.size()];
   return some;
 }
 
+// Leaves each column's median in the middle line. Whole lines are compared at once, with no branch.
+void select_middle(double* lines, std::size_t count, std::size_t width) {
+  for (std::size_t last = count - 1; last >= std::max<std::size_t>(count / 2, 1); --last) {
+    double* const largest = lines + last * width;
+    for (double* line = lines; line < largest; line += width) {
+      for (std::size_t j = 0; j < width; ++j) {
+        const double a = line[j];
+        const double b = largest[j];
+        line[j] = a < b ? a : b;
+        largest[j] = a > b ? a : b;
+      }
+    }
+  }
+}
+
+double value_at(const Row<double>& row, Index feature) {
+  if (row.features == nullptr) return row.values[feature];
+  const Index* found = std::lower_bound(row.features, row.features + row.size, feature);
+  return found != row.features + row.size && *found == feature ? row.values[found - row.features] : 0;
+}
+
 std::vector<double> medians(std::span<const Row<double>> rows, std::size_t n_features) {
-  std::vector<double> centre(n_features);
+  constexpr std::size_t width = 64;  // Columns at a time, in L1.
   std::vector<std::uint8_t> nonzeros(n_features);
   for (const Row<double>& row : rows) {
     for (std::size_t k = 0; k < row.size; ++k)
       nonzeros[row.feature(k)] += static_cast<std::uint8_t>(row.values[k] != 0);
   }
-  std::vector<double> column(rows.size());
+  std::vector<Index> filled;
   for (Index feature = 0; feature < n_features; ++feature) {
-    if (std::size_t{2} * nonzeros[feature] <= rows.size()) continue;
-    std::ranges::transform(rows, column.begin(), [feature](const Row<double>& row) {
-      if (row.features == nullptr) return row.values[feature];
-      const Index* found = std::lower_bound(row.features, row.features + row.size, feature);
-      return found != row.features + row.size && *found == feature ? row.values[found - row.features] : 0;
-    });
-    const auto middle = column.begin() + std::ssize(column) / 2;
-    std::ranges::nth_element(column, middle);
-    centre[feature] = *middle + 0.0;
+    if (std::size_t{2} * nonzeros[feature] > rows.size()) filled.push_back(feature);
   }
+  std::vector<double> centre(n_features);
+  parallel_blocks(filled.size(), width, 4.0 * static_cast<double>(rows.size() * rows.size()),
+                  [&](Range block) {
+                    const Indices features = Indices(filled).subspan(block.begin, block.size());
+                    const Scratch<double> lines(rows.size() * features.size());
+                    for (std::size_t i = 0; i < rows.size(); ++i) {
+                      std::ranges::transform(features, &lines[i * features.size()],
+                                             [&](Index feature) { return value_at(rows[i], feature); });
+                    }
+                    select_middle(lines.data(), rows.size(), features.size());
+                    for (std::size_t j = 0; j < features.size(); ++j)
+                      centre[features[j]] = lines[rows.size() / 2 * features.size() + j] + 0.0;
+                  });
   return centre;
 }
 
@@ -51,12 +80,6 @@ struct Moments {
   std::vector<double> reach;  // The largest magnitude.
 
   explicit Moments(std::size_t n_features) : mean(n_features), variance(n_features), reach(n_features) {}
-
-  void add(std::size_t feature, double value, double share) {
-    mean[feature] += share * value;
-    variance[feature] += share * value * value;
-    reach[feature] = std::max(reach[feature], std::abs(value));
-  }
 };
 
 // One pass is enough, as the points are already centred.
@@ -64,20 +87,14 @@ Moments moments_of(const Points<double>& points, std::span<const double> weights
   const std::size_t count = points.rows.size();
   const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
   const double values = mean_size<double>(points.rows) * static_cast<double>(count);
-  const auto n_parts =
-      std::clamp<std::size_t>(static_cast<std::size_t>(values) / (64 * points.n_features + 16384), 1, 8);
+  const auto n_parts = std::clamp<std::size_t>(
+      std::bit_floor(static_cast<std::size_t>(values) / (32 * points.n_features + 16384)), 1, 8);
   std::vector<Moments> parts(n_parts, Moments(0));
   parallel_for(n_parts, 24 * values, [&](std::size_t part) {
     Moments sums(points.n_features);
-    for (std::size_t i = part * count / n_parts; i < (part + 1) * count / n_parts; ++i) {
-      const Row<double> row = points.rows[i];
-      const double share = weights[i] / total;
-      if (row.features == nullptr) {
-        for (std::size_t k = 0; k < row.size; ++k) sums.add(k, row.values[k], share);
-      } else {
-        for (std::size_t k = 0; k < row.size; ++k) sums.add(row.features[k], row.values[k], share);
-      }
-    }
+    const auto add = tiles<VectorTiles>().add_moments;
+    for (std::size_t i = part * count / n_parts; i < (part + 1) * count / n_parts; ++i)
+      add(points.rows[i], weights[i] / total, sums.mean.data(), sums.variance.data(), sums.reach.data());
     parts[part] = std::move(sums);
   });
   Moments& all = parts[0];
@@ -105,8 +122,23 @@ void check_reach(const std::vector<double>& reach, bool each) {
 
 Points<double> place(std::span<const Row<double>> rows, std::size_t n_features, const FeatureSpace& space) {
   RowMap map(n_features, space.centre, space.scale);
-  map.choose_storage(some_of(rows));
+  map.choose_storage(some_of(rows, storage_sample_rows(rows.size(), n_features)));
   return map_points(rows, map);
+}
+
+// The linear kernel keeps a dense vector of weights, which should not be mostly for features that no row has.
+void drop_unused_features(FeatureSpace& space, const std::vector<double>& reach) {
+  if (2 * static_cast<std::size_t>(std::ranges::count(reach, 0.0)) <= reach.size() || space.spread == 0)
+    return;
+  std::vector<Index> numbers(reach.size());
+  for (Index feature = 0; feature < reach.size(); ++feature) {
+    numbers[feature] = static_cast<Index>(space.used.size());
+    if (reach[feature] != 0) space.used.push_back(feature);
+  }
+  for (auto& chunk : space.points.chunks) {
+    for (Index& feature : chunk.features) feature = numbers[feature];
+  }
+  space.points.n_features = space.used.size();
 }
 
 double variance_among(const std::vector<double>& values) {
@@ -129,7 +161,7 @@ FeatureSpace place_points(std::span<const Row<double>> rows, std::span<const dou
     refuse("With this kernel, standardize=True would fill in every zero of a sparse X of ", n_features,
            " columns. Scale the columns yourself, or use the rbf or linear kernel.");
   }
-  FeatureSpace space{medians(some_of(rows), n_features), {}, 0, 0, {}};
+  FeatureSpace space{medians(some_of(rows, median_rows), n_features), {}, 0, 0, {}};
   space.points = place(rows, n_features, space);
   Moments moments = moments_of(space.points, weights);
   check_reach(moments.reach, options.standardize);
@@ -147,6 +179,8 @@ FeatureSpace place_points(std::span<const Row<double>> rows, std::span<const dou
     space.points = {};
     space.points = place(rows, n_features, space);
   }
+  if (options.kernel == Kernel::linear && !space.points.chunks.empty())
+    drop_unused_features(space, moments.reach);
   return space;
 }
 

@@ -15,6 +15,8 @@ struct FeatureSpace {
   double spread = 0;          ///< The sum of the features' variances, after scaling.
   double value_variance = 0;  ///< Of all the values taken together, after standardising.
   Points<double> points;
+  /// If not empty, the points' feature j is feature used[j] of the data.
+  std::vector<Index> used = {};
 };
 
 /// The RBF and linear kernels do not notice a shift, so their points are centred on the median: that keeps

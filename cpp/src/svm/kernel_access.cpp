@@ -1,6 +1,7 @@
 #include "svm/kernel_access.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "svm/working_set.hpp"
 
@@ -9,8 +10,20 @@ namespace {
 
 // Kernel values that take this many operations are cheaper to read back from memory than to compute again.
 constexpr double cached_value_work = 64;
-// From this many, the whole matrix may be cheaper than float32 rows and a check in float64.
-constexpr double whole_matrix_value_work = 200;
+// Packed points up to this size count among the solver's bytes per row, and need no share of the budget.
+constexpr std::size_t free_packed_bytes = 256;
+// A matrix up to this size stays in the processor's cache. It is bought once renting has cost this share of
+// the price.
+constexpr double near_matrix_bytes = 8 << 20;
+constexpr double rent_share = 0.4;
+// Storing and mirroring a value there; what main memory adds to that; and storing one in a row of the cache.
+constexpr double stored_value_work = 6;
+constexpr double far_value_work = 40;
+constexpr double row_value_work = 25;
+// Once one row in this many is cached, the rows inside the margin foretell the support vectors, and this
+// share of them stays.
+constexpr std::size_t foretelling_rows = 8;
+constexpr double staying_share = 0.8;
 
 template <class T>
 bool worth_caching(const KernelMatrix<T>& matrix, std::size_t active) {
@@ -39,25 +52,40 @@ const KernelMatrix<T>& KernelAccess::matrix() const {
 }
 
 template <class T>
-std::size_t KernelAccess::prepare(Indices active) {
-  const std::size_t capacity = RowCache<T>::capacity(share_, active.size());
-  if (!cache<T>() && worth_caching(matrix<T>(), active.size()) &&
-      capacity > WorkingSet::usual_size(active.size())) {
-    lend_memory();
-    cache<T>().emplace(matrix<T>(), problem_, active, share_);
-  }
-  return cache<T>() ? capacity : active.size();
+void KernelAccess::open_cache(Indices active, bool keep_columns) {
+  lend_memory();
+  const std::size_t packed = keep_columns ? matrix<T>().packed_bytes() * active.size() : 0;
+  columns<T>() = {problem_.points_of(active), keep_columns};
+  cache<T>().emplace(matrix<T>(), problem_, active, *columns<T>(), share_ - packed);
 }
 
 template <class T>
-void KernelAccess::block(Indices variables, T* out) {
-  const std::size_t stride = round_up(variables.size(), max_lanes<T>);
-  if (cache<T>() && variables.size() <= cache<T>()->capacity()) {
-    work_ += cache<T>()->block(variables, out, stride);
-    return;
+std::size_t KernelAccess::prepare(Indices active) {
+  if (!columns<T>()) {
+    const auto serves = [&](std::size_t bytes) {
+      return RowCache<T>::capacity(bytes, active.size()) > WorkingSet::usual_size(active.size());
+    };
+    const std::size_t packed = matrix<T>().packed_bytes() * active.size();
+    if (worth_caching(matrix<T>(), active.size()) && serves(share_)) {
+      open_cache<T>(active, 2 * packed <= share_ && serves(share_ - packed));
+    } else {
+      columns<T>() = {problem_.points_of(active), matrix<T>().packed_bytes() <= free_packed_bytes};
+    }
   }
-  matrix<T>().square(problem_.points_of(variables), out, stride);
-  work_ += matrix<T>().value_work() * static_cast<double>(variables.size() * variables.size());
+  return cache<T>() ? cache<T>()->capacity() : active.size();
+}
+
+template <class T>
+const T* KernelAccess::block(Indices variables, T* room) {
+  const std::size_t stride = round_up(variables.size(), max_lanes<T>);
+  if (holds_whole_matrix<T>() && variables.size() == cache<T>()->size()) return cache<T>()->whole();
+  if (cache<T>() && variables.size() <= cache<T>()->capacity()) {
+    work_ += cache<T>()->block(variables, room, stride);
+  } else {
+    matrix<T>().square(problem_.points_of(variables), room, stride);
+    work_ += matrix<T>().value_work() * static_cast<double>(variables.size() * variables.size());
+  }
+  return room;
 }
 
 template <class T>
@@ -67,38 +95,49 @@ void KernelAccess::subtract(const Terms& changes, Indices variables, Dual& dual)
   if (cache<T>() && cache<T>()->covers(changes.variables, variables.size())) {
     cache<T>()->products(changes, products.data());
   } else {
-    matrix<T>().products(problem_.points_of(variables), problem_.points_of(changes.variables),
-                         changes.values.data(), products.data());
+    const bool active = columns<T>() && columns<T>()->points.size() == variables.size();
+    Columns<T> others{active ? std::vector<Index>{} : problem_.points_of(variables)};
+    matrix<T>().products(problem_.points_of(changes.variables), changes.values.data(),
+                         active ? *columns<T>() : others, products.data());
     work_ += matrix<T>().products_work(variables.size(), changes.variables.size());
   }
   for (std::size_t k = 0; k < variables.size(); ++k) dual.residual(variables[k]) -= products[k];
 }
 
-bool KernelAccess::whole_matrix_suits() const {
-  const std::size_t size = problem_.size();
-  return kernels_.exact->value_work() >= whole_matrix_value_work && worth_caching(*kernels_.exact, size) &&
-         RowCache<double>::capacity(share_, size) == size;
+// A matrix that stays in the processor's cache is bought once renting its values has cost a good part of the
+// price. A larger one pays only if values are dear and most rows will be needed, as symmetry halves it.
+template <class T>
+bool KernelAccess::whole_matrix_pays(std::size_t active, const std::function<double()>& share_inside) {
+  if (holds_whole_matrix<T>() || RowCache<T>::capacity(share_, active) < active) return false;
+  const auto cells = static_cast<double>(active * active);
+  const double price = cells * (matrix<T>().value_work() / 2 + stored_value_work);
+  if (!cache<T>() && cells * sizeof(T) <= near_matrix_bytes) {
+    const std::size_t size = std::min(active, WorkingSet::usual_size(active));
+    const double next_round = matrix<T>().products_work(active, size) +
+                              matrix<T>().value_work() * static_cast<double>(size * size) / 2;
+    if (work_ - work_at_drop_ + next_round >= rent_share * price) return true;
+  }
+  if (!cache<T>() || foretelling_rows * cache<T>()->size() < active || std::exchange(share_asked_, true))
+    return false;
+  return share_inside() * (matrix<T>().value_work() + row_value_work) * cells * staying_share >
+         price + far_value_work * cells;
 }
 
-void KernelAccess::compute_whole_matrix() {
-  const std::vector<Index> all = all_indices(problem_.size());
-  lend_memory();
-  cache<double>().emplace(*kernels_.exact, problem_, all, share_).fill(all);
-  work_ += kernels_.exact->value_work() * static_cast<double>(all.size() * all.size()) / 2;
-}
-
-bool KernelAccess::holds_whole_matrix() const {
-  const auto& rows = std::get<std::optional<RowCache<double>>>(caches_);
-  return rows && rows->size() == problem_.size();
+template <class T>
+void KernelAccess::compute_whole_matrix(Indices active) {
+  if (!cache<T>() || cache<T>()->capacity() < active.size()) open_cache<T>(active, false);
+  cache<T>()->fill(active);
+  work_ += matrix<T>().value_work() * static_cast<double>(active.size() * active.size()) / 2;
 }
 
 bool KernelAccess::has_room() const {
-  return std::apply([](const auto&... rows) { return ((rows && !rows->crowded()) || ...); }, caches_);
+  return std::apply([](const auto&... kept) { return ((kept.cache && !kept.cache->crowded()) || ...); },
+                    kept_);
 }
 
 void KernelAccess::drop_caches() {
-  cache<float>().reset();
-  cache<double>().reset();
+  std::apply([](auto&... kept) { ((kept.cache.reset(), kept.columns.reset()), ...); }, kept_);
+  work_at_drop_ = work_;
 }
 
 void KernelAccess::lend_memory() {
@@ -108,8 +147,12 @@ void KernelAccess::lend_memory() {
 
 template std::size_t KernelAccess::prepare<float>(Indices);
 template std::size_t KernelAccess::prepare<double>(Indices);
-template void KernelAccess::block(Indices, float*);
-template void KernelAccess::block(Indices, double*);
+template const float* KernelAccess::block(Indices, float*);
+template const double* KernelAccess::block(Indices, double*);
+template bool KernelAccess::whole_matrix_pays<float>(std::size_t, const std::function<double()>&);
+template bool KernelAccess::whole_matrix_pays<double>(std::size_t, const std::function<double()>&);
+template void KernelAccess::compute_whole_matrix<float>(Indices);
+template void KernelAccess::compute_whole_matrix<double>(Indices);
 template void KernelAccess::subtract<float>(const Terms&, Indices, Dual&);
 template void KernelAccess::subtract<double>(const Terms&, Indices, Dual&);
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <optional>
 #include <tuple>
 
@@ -24,18 +25,26 @@ class KernelAccess {
   template <class T>
   std::size_t prepare(Indices active);
 
-  /// The square of the matrix for these variables, with rows padded to max_lanes<T>.
+  /// The square of the matrix for these ascending variables, with rows padded to max_lanes<T>. It is written
+  /// to `room`, unless the cache holds just that.
   template <class T>
-  void block(Indices variables, T* out);
+  const T* block(Indices variables, T* room);
 
   /// Subtracts K changes from the residuals of `variables`, which are ascending.
   template <class T>
   void subtract(const Terms& changes, Indices variables, Dual& dual);
 
-  /// Whether the float64 matrix is dear enough to be worth computing whole, and fits.
-  [[nodiscard]] bool whole_matrix_suits() const;
-  void compute_whole_matrix();
-  [[nodiscard]] bool holds_whole_matrix() const;
+  /// Whether computing the active variables' whole matrix now should cost less than going on without.
+  /// `share_inside` estimates the share of them that will be support vectors, and is asked at most once.
+  template <class T>
+  bool whole_matrix_pays(std::size_t active, const std::function<double()>& share_inside);
+  template <class T>
+  void compute_whole_matrix(Indices active);
+  template <class T>
+  [[nodiscard]] bool holds_whole_matrix() const {
+    const auto& rows = std::get<Kept<T>>(kept_).cache;
+    return rows && rows->whole() != nullptr;
+  }
 
   /// Whether a cache has kept every row that it was asked for.
   [[nodiscard]] bool has_room() const;
@@ -45,20 +54,35 @@ class KernelAccess {
   void lend_memory();
 
  private:
+  // What is kept while the active variables stay the same.
+  template <class T>
+  struct Kept {
+    std::optional<Columns<T>> columns;
+    std::optional<RowCache<T>> cache;
+  };
+
   template <class T>
   [[nodiscard]] const KernelMatrix<T>& matrix() const;
   template <class T>
   std::optional<RowCache<T>>& cache() {
-    return std::get<std::optional<RowCache<T>>>(caches_);
+    return std::get<Kept<T>>(kept_).cache;
   }
+  template <class T>
+  std::optional<Columns<T>>& columns() {
+    return std::get<Kept<T>>(kept_).columns;
+  }
+  template <class T>
+  void open_cache(Indices active, bool keep_columns);
 
   const Kernels& kernels_;
   const DualProblem& problem_;
   MemoryBudget& memory_;
   std::size_t share_;  // In bytes.
   std::optional<MemoryBudget::Reservation> reservation_;
-  std::tuple<std::optional<RowCache<float>>, std::optional<RowCache<double>>> caches_;
+  std::tuple<Kept<float>, Kept<double>> kept_;
   double work_ = 0;
+  double work_at_drop_ = 0;
+  bool share_asked_ = false;
 };
 
 }  // namespace hanbetsu::svm

@@ -6,24 +6,25 @@
 #include <cmath>
 
 #include "runtime/dispatch.hpp"
+#include "runtime/interrupt.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/refuse.hpp"
 #include "svm/panel.hpp"
+#include "svm/value_bound.hpp"
 #include "svm/vector_tiles.hpp"
 
 namespace hanbetsu::svm {
 namespace {
 
-// Rows per task: four tiles, which share each group of strips while it is in cache.
-constexpr std::size_t task_rows = 96;
-// Columns per task of `values`, which packs them itself.
+// Rows that meet a panel at a time: eight tiles, which stay in cache from one group of strips to the next.
+constexpr std::size_t run_rows = 192;
+// Columns per panel, and so per task.
 constexpr std::size_t task_columns = 128;
-// Stored values in the largest panel of `products`: 8 MB, however many columns are asked for.
-constexpr double panel_values = 1 << 20;
+// With fewer panels than this, `products` shares out the rows as well.
+constexpr std::size_t least_tasks = 8;
 // The kernel function costs about as much as this many floating-point operations.
 constexpr double function_work = 32;
 constexpr double sparse_entry_work = 5;
-constexpr double mirrored_value_work = 40;
 
 template <class T>
 class ComputedMatrix : public KernelMatrix<T> {
@@ -31,40 +32,61 @@ class ComputedMatrix : public KernelMatrix<T> {
   ComputedMatrix(KernelShape<T> shape, const Points<T>& points)
       : shape_(shape), points_(points), row_size_(mean_size<T>(points.rows)) {}
 
-  void values(Indices rows, Indices columns, T* const* out) const override {
+  void values(Indices rows, Columns<T>& columns, T* const* out) const override {
     const std::vector<Row<T>> selected = points_.select(rows);
-    const double work = value_work() * static_cast<double>(rows.size());
-    parallel_blocks(columns.size(), task_columns, work,
-                    [&](Range block) { fill(selected, columns, block, out, false); });
+    for_each_panel(columns, rows.size(), [&](const Panel<T>& panel, std::size_t first) {
+      evaluate(panel, selected, {.rows = out, .column = first});
+    });
   }
 
-  // Where a value costs more than copying one, only half of them are computed.
+  // Each task computes some columns down to the diagonal, and mirrors a run of rows while it is in cache.
   void square(Indices points, T* out, std::size_t stride) const override {
-    if (value_work() < mirrored_value_work) return KernelMatrix<T>::square(points, out, stride);
     const std::vector<Row<T>> selected = points_.select(points);
-    const std::vector<T*> starts = this->lines(out, points.size(), stride);
-    const std::size_t width = points.size() > 8 * task_columns ? task_columns : task_columns / 4;
+    std::vector<T*> starts(points.size());
+    for (std::size_t r = 0; r < starts.size(); ++r) starts[r] = out + r * stride;
+    // What a task computes below the diagonal is wasted, but sparse rows need several strips at a time.
+    const std::size_t width = task_columns / (points.size() > 6 * task_columns ? 1 : (sparse() ? 2 : 4));
     const std::size_t tasks = divide_up(points.size(), width);
-    parallel_for(tasks, this->KernelMatrix<T>::products_work(points.size(), points.size() / 2),
-                 [&](std::size_t task) {
-                   const std::size_t first = (tasks - 1 - task) * width;  // The tallest first.
-                   const Range block{first, std::min(points.size(), first + width)};
-                   fill({selected.data(), block.end}, points, block, starts.data(), true);
-                 });
+    parallel_for(
+        tasks, this->KernelMatrix<T>::products_work(points.size(), points.size() / 2), [&](std::size_t task) {
+          const std::size_t first = (tasks - 1 - task) * width;  // The tallest first.
+          const Range block{first, std::min(points.size(), first + width)};
+          const Panel<T> panel({&selected[first], block.size()}, points_.n_features);
+          for (std::size_t top = 0; top < block.end; top += run_rows) {
+            const std::size_t bottom = std::min(block.end, top + run_rows);
+            panel.evaluate(shape_, {&selected[top], bottom - top}, {.rows = &starts[top], .column = first});
+            tiles<KernelTiles<T>>().mirror(out, stride, {top, std::min(bottom, first)}, block);
+          }
+        });
   }
 
-  void products(Indices rows, Indices columns, const double* weights, double* out) const override {
-    std::fill_n(out, rows.size(), 0.0);
-    const double width = std::min(static_cast<double>(points_.n_features), 20 * row_size_);
-    const std::size_t most = round_up(static_cast<std::size_t>(panel_values / width) + 1, task_columns);
-    for (std::size_t first = 0; first < columns.size(); first += most) {
-      add_products(rows, columns.subspan(first, std::min(most, columns.size() - first)), weights + first,
-                   out);
-    }
+  void products(Indices rows, const double* weights, Columns<T>& columns, double* out) const override {
+    const std::vector<Row<T>> selected = points_.select(rows);
+    const std::size_t parts =
+        std::min(divide_up(least_tasks, divide_up(columns.points.size() + 1, task_columns)),
+                 rows.size() / run_rows + 1);
+    for_each_panel(columns, rows.size(), [&](const Panel<T>& panel, std::size_t first) {
+      std::array<double, least_tasks * task_columns> sums;
+      parallel_for(parts, value_work() * static_cast<double>(panel.size() * rows.size()),
+                   [&](std::size_t part) {
+                     const Range own{part * rows.size() / parts, (part + 1) * rows.size() / parts};
+                     std::fill_n(&sums[part * task_columns], task_columns, 0.0);
+                     evaluate(panel, std::span(selected).subspan(own.begin, own.size()),
+                              {.weights = weights + own.begin, .sums = &sums[part * task_columns]});
+                   });
+      std::copy_n(sums.data(), panel.size(), out + first);
+      for (std::size_t part = 1; part < parts; ++part) {
+        for (std::size_t c = 0; c < panel.size(); ++c) out[first + c] += sums[part * task_columns + c];
+      }
+    });
+  }
+
+  [[nodiscard]] std::size_t packed_bytes() const override {
+    return Panel<T>::most_bytes(points_.n_features, row_size_);
   }
 
   [[nodiscard]] double value_work() const override {
-    const double per_entry = points_.rows[0].features == nullptr ? 2 : sparse_entry_work;
+    const double per_entry = sparse() ? sparse_entry_work : 2;
     return (per_entry * row_size_ + function_work) * sizeof(T) / sizeof(double);
   }
 
@@ -74,73 +96,59 @@ class ComputedMatrix : public KernelMatrix<T> {
   double row_size_;
 
  private:
-  void fill(std::span<const Row<T>> rows, Indices columns, Range block, T* const* out, bool mirror) const {
-    const Panel<T> panel(points_.select(columns.subspan(block.begin, block.size())), points_.n_features);
-    panel.for_each_tile(shape_, rows, [&](Tile<T> tile, std::size_t row, std::size_t column) {
-      const std::size_t left = block.begin + column;
-      for (std::size_t r = 0; r < tile.rows; ++r) {
-        std::copy_n(tile.values + r * tile.stride, round_up(tile.columns, max_lanes<T>), out[row + r] + left);
-      }
-      const std::size_t above = mirror && row < block.begin ? std::min(tile.rows, block.begin - row) : 0;
-      for (std::size_t c = 0; above > 0 && c < tile.columns; ++c) {
-        for (std::size_t r = 0; r < above; ++r) out[left + c][row + r] = tile.values[r * tile.stride + c];
-      }
+  [[nodiscard]] bool sparse() const { return points_.rows[0].features != nullptr; }
+
+  // Calls use(panel, its first column), in parallel.
+  template <class Use>
+  void for_each_panel(Columns<T>& columns, std::size_t rows, const Use& use) const {
+    const Indices points = columns.points;
+    columns.panels.resize(divide_up(points.size(), task_columns));
+    parallel_blocks(points.size(), task_columns, value_work() * static_cast<double>(rows), [&](Range block) {
+      std::optional<Panel<T>>& panel = columns.panels[block.begin / task_columns];
+      if (!panel)
+        panel.emplace(points_.select(points.subspan(block.begin, block.size())), points_.n_features);
+      use(*panel, block.begin);
+      if (!columns.keep) panel.reset();
     });
   }
 
-  void add_products(Indices rows, Indices columns, const double* weights, double* out) const {
-    const Panel<T> panel(points_.select(columns), points_.n_features);
-    Buffer<T> padded(round_up(columns.size(), max_lanes<T>), 0);
-    std::transform(weights, weights + columns.size(), padded.data(),
-                   [](double w) { return static_cast<T>(w); });
-    parallel_blocks(
-        rows.size(), task_rows, value_work() * static_cast<double>(columns.size()), [&](Range block) {
-          std::array<Row<T>, task_rows> selected;
-          for (std::size_t r = 0; r < block.size(); ++r) selected[r] = points_.rows[rows[block.begin + r]];
-          panel.add_products(shape_, {selected.data(), block.size()}, padded.data(), out + block.begin);
-        });
+  void evaluate(const Panel<T>& panel, std::span<const Row<T>> rows, Outlet<T> outlet) const {
+    for (std::size_t top = 0; top < rows.size(); top += run_rows) {
+      panel.evaluate(shape_, rows.subspan(top, std::min(run_rows, rows.size() - top)), outlet.from(top, 0));
+      if (top / run_rows % 16 == 15) check_interrupt();
+    }
   }
 };
 
 // Bound by loads, not by arithmetic.
 double projection_work(double row_size) { return 12 * row_size + 100; }
 
-// Products go through the weight vector, at a cost of rows + columns rather than rows x columns.
-class LinearMatrix final : public ComputedMatrix<double> {
+// Products go through the weight vector, at a cost of rows + columns rather than rows x columns. They are
+// taken in float64 whatever T is.
+template <class T>
+class LinearMatrix final : public ComputedMatrix<T> {
  public:
-  using ComputedMatrix::ComputedMatrix;
+  LinearMatrix(KernelShape<T> shape, const Points<T>& points, const Points<double>& exact)
+      : ComputedMatrix<T>(shape, points), exact_(exact) {}
 
-  void products(Indices rows, Indices columns, const double* weights, double* out) const override {
-    project(points_, rows, weighted_sum(points_, columns, weights).data(), out);
+  void products(Indices rows, const double* weights, Columns<T>& columns, double* out) const override {
+    project(exact_, columns.points, weighted_sum(exact_, rows, weights).data(), out);
   }
 
-  [[nodiscard]] double products_work(std::size_t rows, std::size_t columns) const override {
-    return projection_work(row_size_) * static_cast<double>(rows + columns) +
-           static_cast<double>(points_.n_features);
+  [[nodiscard]] double products_work(std::size_t columns, std::size_t rows) const override {
+    return projection_work(this->row_size_) * static_cast<double>(rows + columns) +
+           static_cast<double>(exact_.n_features);
   }
+
+ private:
+  const Points<double>& exact_;
 };
 
-// Sets the magnitude and rounding of each point. A dot product of m terms is off by at most
-// (m / 2 + 1) epsilon |x| |z|, where m is at most the size of either row, and 2 |x| |z| <= |x|^2 + |z|^2.
 void bound_values(KernelShape<double> shape, const Points<double>& points, Kernels& kernels) {
-  constexpr double fixed = most_narrow_terms / 2.0 + 8;  // The function itself, and the sum over a tile.
-  const bool linear = shape.kind == Kernel::linear;
   kernels.magnitude.reserve(points.rows.size());
   kernels.rounding.reserve(points.rows.size());
   for (const Row<double>& row : points.rows) {
-    const double terms = row.size / 2.0 + 4;
-    const double reach = linear ? row.square : shape.gamma * row.square + std::abs(shape.coef0);
-    double magnitude = 1;
-    double rounding = fixed / 2;
-    if (shape.kind == Kernel::rbf) {
-      // Values that are not negligible come from two rows that are near, or were measured directly.
-      rounding += terms * std::min(shape.gamma * row.square, 4 * far_row<double>);
-    } else if (shape.kind == Kernel::sigmoid) {
-      rounding += terms * reach / 2;
-    } else {
-      magnitude = linear ? std::sqrt(reach) : std::pow(reach, shape.degree / 2.0);
-      rounding += terms * (linear ? 1 : shape.degree) / 2;
-    }
+    const auto [magnitude, rounding] = value_bound(shape, row);
     if (!(magnitude < 1e140 && row.square < 1e290)) {
       refuse("The kernel's values overflow float64. Pass standardize=True, or lower gamma or degree.");
     }
@@ -184,18 +192,18 @@ Kernels computed_kernels(KernelShape<double> shape, const Points<double>& points
                          double narrow_factor) {
   Kernels kernels;
   bound_values(shape, points, kernels);
-  if (shape.kind == Kernel::linear) {
-    kernels.exact = std::make_unique<LinearMatrix>(shape, points);
-    kernels.linear_points = &points;
+  if (shape.kind != Kernel::linear) {
+    kernels.exact = std::make_unique<ComputedMatrix<double>>(shape, points);
+    if (!narrow.rows.empty() && narrow_serves(shape, points, kernels))
+      kernels.fast = std::make_unique<ComputedMatrix<float>>(narrow_shape(shape, narrow_factor), narrow);
     return kernels;
   }
-  kernels.exact = std::make_unique<ComputedMatrix<double>>(shape, points);
-  if (!narrow.rows.empty() && narrow_serves(shape, points, kernels)) {
-    const KernelShape<float> narrow_shape{shape.kind,
-                                          static_cast<float>(shape.gamma / narrow_factor / narrow_factor),
-                                          static_cast<float>(shape.coef0), shape.degree};
-    kernels.fast = std::make_unique<ComputedMatrix<float>>(narrow_shape, narrow);
-  }
+  kernels.exact = std::make_unique<LinearMatrix<double>>(shape, points, points);
+  kernels.linear_points = &points;
+  const KernelShape<double> as_power{Kernel::polynomial, 1, 0, 1};  // Its gamma can undo the narrow factor.
+  if (!narrow.rows.empty() && narrow_serves(as_power, points, kernels))
+    kernels.fast =
+        std::make_unique<LinearMatrix<float>>(narrow_shape(as_power, narrow_factor), narrow, points);
   return kernels;
 }
 

@@ -3,14 +3,24 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "hanbetsu/data.hpp"
 #include "svm/kernel_tiles.hpp"
+#include "svm/panel.hpp"
 #include "svm/points.hpp"
 #include "svm/row.hpp"
 
 namespace hanbetsu::svm {
+
+/// Some points, as the columns of a part of the matrix. With `keep`, they are packed once for all the calls.
+template <class T>
+struct Columns {
+  std::vector<Index> points;
+  bool keep = false;
+  std::vector<std::optional<Panel<T>>> panels = {};
+};
 
 /// Symmetric, and shared by threads.
 template <class T>
@@ -18,38 +28,30 @@ class KernelMatrix {
  public:
   virtual ~KernelMatrix() = default;
 
-  /// out[r][c] = K(rows[r], columns[c]). Each out[r] is filled up to a multiple of max_lanes<T>.
-  virtual void values(Indices rows, Indices columns, T* const* out) const = 0;
+  /// out[r][c] = K(rows[r], column c). Each out[r] is filled up to a multiple of max_lanes<T>.
+  virtual void values(Indices rows, Columns<T>& columns, T* const* out) const = 0;
 
-  /// values(points, points, ...) into rows `stride` apart.
-  virtual void square(Indices points, T* out, std::size_t stride) const {
-    values(points, points, lines(out, points.size(), stride).data());
-  }
+  /// The values among `points`, in rows `stride` apart.
+  virtual void square(Indices points, T* out, std::size_t stride) const = 0;
 
-  /// out[r] = the sum over c of K(rows[r], columns[c]) * weights[c].
-  virtual void products(Indices rows, Indices columns, const double* weights, double* out) const = 0;
+  /// out[c] = the sum over r of weights[r] * K(rows[r], column c).
+  virtual void products(Indices rows, const double* weights, Columns<T>& columns, double* out) const = 0;
+
+  /// What `Columns::keep` costs a point.
+  [[nodiscard]] virtual std::size_t packed_bytes() const { return 0; }
 
   /// Rough floating-point operations, counted at float64's speed, for one value and for one call of products.
   [[nodiscard]] virtual double value_work() const = 0;
-  [[nodiscard]] virtual double products_work(std::size_t rows, std::size_t columns) const {
+  [[nodiscard]] virtual double products_work(std::size_t columns, std::size_t rows) const {
     return value_work() * static_cast<double>(rows) * static_cast<double>(columns);
-  }
-
- protected:
-  static std::vector<T*> lines(T* first, std::size_t count, std::size_t stride) {
-    std::vector<T*> starts(count);
-    for (std::size_t r = 0; r < count; ++r) starts[r] = first + r * stride;
-    return starts;
   }
 };
 
 struct Kernels {
   std::unique_ptr<const KernelMatrix<double>> exact;
   std::unique_ptr<const KernelMatrix<float>> fast;  ///< Null where float32 would not serve.
-  /// Per point, with |K(i, j)| <= magnitude[i] * magnitude[j].
+  /// Per point, as value_bound.hpp defines them.
   std::vector<double> magnitude;
-  /// Per point. In either precision, a term of `products` is off by at most
-  /// epsilon * magnitude[i] * magnitude[j] * (rounding[i] + rounding[j]) * |weight|.
   std::vector<double> rounding;
   const Points<double>* linear_points = nullptr;  ///< The points, if the kernel is their dot product.
 };

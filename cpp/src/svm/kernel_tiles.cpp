@@ -13,7 +13,7 @@ constexpr std::size_t dense_strips = strip_vectors == 1 ? 4 : 1;
 // A lone row needs eight sums to keep two multiply-add units busy.
 constexpr std::size_t lone_strips = 8 / strip_vectors;
 // Vectors that go through the kernel function in step.
-constexpr std::size_t function_vectors = 4;
+constexpr std::size_t function_vectors = vector_registers / 4;
 
 template <class T>
 void pack(const Row<T>* rows, std::size_t count, std::size_t n_features, T* strips) {
@@ -73,17 +73,26 @@ void sweep(const Row<T>* rows, Strips<T> strips, Tile<T> tile, bool add, std::si
   if constexpr (Count > 1) sweep<Rows, Count / 2, Sparse>(rows, strips, tile, add, first);
 }
 
+// Takes Rows rows at a time while they last, then half as many.
+template <std::size_t Rows, std::size_t Count, class T>
+void dense_dots(const Row<T>* rows, Strips<T> strips, Tile<T> tile, bool add) {
+  const std::size_t whole = tile.rows / Rows * Rows;
+  sweep<Rows, Count, false>(rows, strips, {tile.values, whole, tile.columns, tile.stride}, add);
+  if constexpr (Rows > 1) {
+    if (whole == tile.rows) return;
+    dense_dots<Rows / 2, Rows / 2 == 1 ? lone_strips : Count>(
+        rows + whole, strips,
+        {tile.values + whole * tile.stride, tile.rows - whole, tile.columns, tile.stride}, add);
+  }
+}
+
 template <class T>
 void dots(const Row<T>* rows, Strips<T> strips, Tile<T> tile, bool add) {
   if (rows->features != nullptr) {
     sweep<1, lone_strips, true>(rows, strips, tile, add);
-    return;
+  } else {
+    dense_dots<dense_rows, dense_strips>(rows, strips, tile, add);
   }
-  const std::size_t shared = tile.rows / dense_rows * dense_rows;
-  sweep<dense_rows, dense_strips, false>(rows, strips, {tile.values, shared, tile.columns, tile.stride}, add);
-  sweep<1, lone_strips, false>(
-      rows + shared, strips,
-      {tile.values + shared * tile.stride, tile.rows - shared, tile.columns, tile.stride}, add);
 }
 
 // Far below anything that counts beside 1, yet high enough that no product with it is subnormal.
@@ -93,12 +102,11 @@ constexpr T lowest_exponent = sizeof(T) == 8 ? -500 : -60;
 template <class T, std::size_t Count>
 [[gnu::always_inline]] inline void radial(Vec<T> (&x)[Count], T gamma, T row_square,
                                           const T* column_squares) {
-  const bool exact = row_square < 0;
-  const Vec<T> own = broadcast<T>(exact ? 0 : row_square);
-  const Vec<T> share = broadcast<T>(exact ? 0 : 1);
+  const T rate = gamma * static_cast<T>(2 * log2_e);
+  const Vec<T> own = broadcast(rate * static_cast<T>(-0.5) * row_square);
   unroll<Count>([&](auto v) {
-    const Vec<T> distance = fma(x[v], broadcast<T>(-2), fma(share, load(column_squares + v * lanes<T>), own));
-    x[v] = max(distance * (gamma * static_cast<T>(-log2_e)), broadcast(lowest_exponent<T>));
+    const Vec<T> theirs = fma(broadcast<T>(-0.5), load(column_squares + v * lanes<T>), x[v]);
+    x[v] = max(fma(theirs, broadcast(rate), own), broadcast(lowest_exponent<T>));
   });
   exp2_in_range(x);
 }
@@ -130,41 +138,61 @@ template <class T, std::size_t Count>
   });
 }
 
-template <bool Weighted, class T, class Function>
-void transform(Tile<T> tile, const T* weights, double* sums, const Function& function) {
-  const std::size_t columns = round_up(tile.columns, lanes<T>);
-  for (std::size_t r = 0; r < tile.rows; ++r) {
-    T* values = tile.values + r * tile.stride;
-    Vec<T> sum{};
-    std::size_t c = 0;
-    const auto advance = [&]<std::size_t Count>() __attribute__((always_inline)) {
-      for (; c + Count * lanes<T> <= columns; c += Count * lanes<T>) {
-        Vec<T> x[Count];
-        unroll<Count>([&](auto v) { x[v] = load(values + c + v * lanes<T>); });
-        function(x, r, c);
-        unroll<Count>([&](auto v) {
-          if constexpr (Weighted) {
-            sum = fma(x[v], load(weights + c + v * lanes<T>), sum);
-          } else {
-            store(values + c + v * lanes<T>, x[v]);
-          }
-        });
-      }
-    };
-    advance.template operator()<function_vectors>();
-    advance.template operator()<1>();
-    if constexpr (Weighted) sums[r] += sum_of(sum);
+// Calls body(x, column) with room for the vectors that cover a row of the tile, as many at a time as fit.
+template <std::size_t Count, class T, class Body>
+[[gnu::always_inline]] inline void across(const Tile<T>& tile, const Body& body, std::size_t c = 0) {
+  for (; c + Count * lanes<T> < tile.columns + max_lanes<T>; c += Count * lanes<T>) {
+    Vec<T> x[Count];
+    body(x, c, std::integral_constant<std::size_t, Count>{});
   }
+  if constexpr (Count > strip_vectors) across<strip_vectors>(tile, body, c);
+}
+
+template <class T, class Function>
+[[gnu::flatten]] void write_values(const Tile<T> tile, const Outlet<T> outlet, const Function function) {
+  across<function_vectors>(tile, [&](auto& x, std::size_t c, auto count) {
+    for (std::size_t r = 0; r < tile.rows; ++r) {
+      function(x, r, c);
+      T* const out = outlet.rows[r] + outlet.column + c;
+      unroll<count>([&](auto v) { store(out + v * lanes<T>, x[v]); });
+    }
+  });
+}
+
+template <class T>
+[[gnu::always_inline]] inline void add_widened(Vec<T> terms, double* sums) {
+  T values[lanes<T>];
+  store(values, terms);
+  for (std::size_t i = 0; i < lanes<T>; i += lanes<double>)
+    store(sums + i, load(sums + i) + load_as<double>(values + i));
+}
+
+template <class T, class Function>
+[[gnu::flatten]] void sum_columns(const Tile<T> tile, const Outlet<T> outlet, const Function function) {
+  T weights[most_narrow_terms];
+  for (std::size_t r = 0; r < tile.rows; ++r) weights[r] = static_cast<T>(outlet.weights[r]);
+  across<function_vectors>(tile, [&](auto& x, std::size_t c, auto count) {
+    Vec<T> sums[count] = {};
+    for (std::size_t r = 0; r < tile.rows; ++r) {
+      function(x, r, c);
+      unroll<count>([&](auto v) { sums[v] = fma(x[v], broadcast(weights[r]), sums[v]); });
+    }
+    unroll<count>([&](auto v) { add_widened<T>(sums[v], outlet.sums + c + v * lanes<T>); });
+  });
 }
 
 template <class T>
 void apply(KernelShape<T> shape, Tile<T> tile, const T* row_squares, const T* column_squares,
-           const T* weights, double* sums) {
-  const auto run = [&](const auto& function) {
-    if (weights != nullptr) {
-      transform<true>(tile, weights, sums, function);
+           Outlet<T> outlet) {
+  const auto run = [&](const auto function) {
+    const auto values = [=]<std::size_t Count>(Vec<T>(&x)[Count], std::size_t r, std::size_t c) {
+      unroll<Count>([&](auto v) { x[v] = load(tile.values + r * tile.stride + c + v * lanes<T>); });
+      function(x, r, c);
+    };
+    if (outlet.rows != nullptr) {
+      write_values(tile, outlet, values);
     } else {
-      transform<false>(tile, weights, sums, function);
+      sum_columns(tile, outlet, values);
     }
   };
   using Place = std::size_t;
@@ -174,8 +202,63 @@ void apply(KernelShape<T> shape, Tile<T> tile, const T* row_squares, const T* co
     run([=](auto& x, Place, Place) { power(x, shape); });
   } else if (shape.kind == Kernel::sigmoid) {
     run([=](auto& x, Place, Place) { sigmoid(x, shape); });
-  } else if (weights != nullptr) {
-    transform<true>(tile, weights, sums, [](auto&, Place, Place) {});
+  } else {
+    run([](auto&, Place, Place) {});
+  }
+}
+
+// The sums of a square of vectors' lanes, as one vector. Each is added up in the same order as by sum_of.
+template <class T, std::size_t Count>
+[[gnu::always_inline]] inline Vec<T> sums_of(const Vec<T> (&vectors)[Count]) {
+  if constexpr (Count == 1) {
+    return vectors[0];
+  } else {
+    constexpr std::size_t half = Count / 2;
+    Vec<T> halved[half];
+    unroll<half>([&](auto i) {
+      halved[i] = shuffle<transposed_lane<lanes<T>, half, false>>(vectors[i], vectors[i + half]) +
+                  shuffle<transposed_lane<lanes<T>, half, true>>(vectors[i], vectors[i + half]);
+    });
+    return sums_of<T>(halved);
+  }
+}
+
+// Takes a vector's worth of rows at a time while they last, then one.
+template <std::size_t Rows, class T>
+[[gnu::flatten]] void weigh_rows(const Tile<T> values, const T* weights, T* sums, std::size_t sums_stride,
+                                 std::size_t r) {
+  for (; r + Rows <= values.rows; r += Rows) {
+    Vec<T> terms[Rows] = {};
+    for (std::size_t c = 0; c < values.columns; c += lanes<T>) {
+      const Vec<T> across = load(weights + c);
+      unroll<Rows>([&](auto i) {
+        terms[i] = fma(load(values.values + (r + i) * values.stride + c), across, terms[i]);
+      });
+    }
+    const Vec<T> totals = Rows == 1 ? broadcast(sum_of(terms[0])) : sums_of<T>(terms);
+    unroll<Rows>([&](auto i) { sums[(r + i) * sums_stride] += totals[std::size_t{i}]; });
+  }
+  if constexpr (Rows > 1) weigh_rows<1>(values, weights, sums, sums_stride, r);
+}
+
+template <class T>
+void weigh(Tile<T> values, const T* weights, std::size_t line_stride, Tile<T> sums) {
+  for (std::size_t j = 0; j < sums.columns; ++j)
+    weigh_rows<lanes<T>>(values, weights + j * line_stride, sums.values + j, sums.stride, 0);
+}
+
+template <class T>
+void mirror(T* square, std::size_t stride, Range rows, Range columns) {
+  constexpr std::size_t side = lanes<T>;
+  for (std::size_t c = columns.begin; c < columns.end; c += side) {
+    for (std::size_t r = rows.begin; r < rows.end; r += side) {
+      Vec<T> cells[side];
+      unroll<side>([&](auto i) { cells[i] = load(square + (r + i) * stride + c); });
+      transpose(cells);
+      unroll<side>([&](auto i) {
+        if (c + i < columns.end) store(square + (c + i) * stride + r, cells[i]);
+      });
+    }
   }
 }
 
@@ -196,17 +279,13 @@ void combine(const T* const* rows, const T* weights, std::size_t count, std::siz
     for (std::size_t c = 0; c < padded; c += lanes<T>) {
       Vec<T> sum{};
       unroll<group>([&](auto g) { sum = fma(factors[g], load(from[g] + c), sum); });
-      T part[lanes<T>];
-      store(part, sum);
-      for (std::size_t i = 0; i < lanes<T>; i += lanes<double>) {
-        store(sums + c + i, load(sums + c + i) + load_as<double>(part + i));
-      }
+      add_widened<T>(sum, sums + c);
     }
   }
 }
 
 template <class T>
-constexpr KernelTiles<T> table{pack<T>, dots<T>, apply<T>, combine<T>};
+constexpr KernelTiles<T> table{pack<T>, dots<T>, apply<T>, weigh<T>, mirror<T>, combine<T>};
 
 }  // namespace
 }  // namespace svm

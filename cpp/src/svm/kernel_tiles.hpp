@@ -8,6 +8,7 @@
 #include <cstddef>
 
 #include "hanbetsu/svm.hpp"
+#include "runtime/range.hpp"
 #include "svm/row.hpp"
 
 namespace hanbetsu::svm {
@@ -19,6 +20,12 @@ struct KernelShape {
   T coef0;
   int degree;
 };
+
+/// The same kernel in float32, for points that were multiplied by `factor`.
+[[gnu::always_inline]] constexpr KernelShape<float> narrow_shape(KernelShape<double> shape, double factor) {
+  return {shape.kind, static_cast<float>(shape.gamma / factor / factor), static_cast<float>(shape.coef0),
+          shape.degree};
+}
 
 template <class T>
 struct Strips {
@@ -36,6 +43,22 @@ struct Tile {
   std::size_t stride;
 };
 
+/// Where a tile's kernel values k(r, c) go: to rows[r][column + c], or with weights, into sums[c] +=
+/// weights[r] k(r, c).
+template <class T>
+struct Outlet {
+  T* const* rows = nullptr;
+  std::size_t column = 0;
+  const double* weights = nullptr;
+  double* sums = nullptr;
+
+  /// For the part of a tile from this row and column on.
+  [[nodiscard]] Outlet from(std::size_t r, std::size_t c) const {
+    if (rows != nullptr) return {.rows = rows + r, .column = column + c};
+    return {.weights = weights + r, .sums = sums + c};
+  }
+};
+
 template <class T>
 struct KernelTiles {
   /// Packs dense rows into strips, padding the last with zeros.
@@ -44,10 +67,16 @@ struct KernelTiles {
   /// Sets the tile to the dot products of `rows` with the strips' columns, or adds them to it.
   void (*dots)(const Row<T>* rows, Strips<T> strips, Tile<T> tile, bool add);
 
-  /// Turns dot products into kernel values. A negative row square says that the row already holds
-  /// -distance^2 / 2. With `weights`, it leaves the tile alone and adds each row's weighted sum to `sums`.
+  /// Turns dot products into kernel values. The tile has at most most_narrow_terms rows.
   void (*apply)(KernelShape<T> shape, Tile<T> tile, const T* row_squares, const T* column_squares,
-                const T* weights, double* sums);
+                Outlet<T> outlet);
+
+  /// Adds to sums(r, j) the dot product of row r of `values` with line j of the weights, which is padded with
+  /// zeros.
+  void (*weigh)(Tile<T> values, const T* weights, std::size_t line_stride, Tile<T> sums);
+
+  /// Copies the cells of a square in `rows` and `columns` to their mirror images. The rows are whole strips.
+  void (*mirror)(T* square, std::size_t stride, Range rows, Range columns);
 
   /// sums[c] = sum over r of weights[r] * rows[r][first + c], for `columns` padded to whole strips.
   void (*combine)(const T* const* rows, const T* weights, std::size_t count, std::size_t first,

@@ -1,21 +1,24 @@
 // The decision values of every pair of classes, for new rows.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
+#include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "hanbetsu/svm.hpp"
-#include "runtime/memory.hpp"
 #include "runtime/range.hpp"
+#include "svm/expansion.hpp"
 #include "svm/pairs.hpp"
 #include "svm/panel.hpp"
 #include "svm/points.hpp"
 #include "svm/row_map.hpp"
+#include "svm/screen.hpp"
 
 namespace hanbetsu::svm {
 
-/// Each support vector's kernel value is computed once and serves all the pairs that its class is in.
 /// A linear model is scored by its weights alone.
 class Machines {
  public:
@@ -30,29 +33,26 @@ class Machines {
   /// out[pair * stride + r] for row r of the range.
   void decide(const Table& table, Range range, double* out, std::size_t stride) const;
 
- private:
-  // Support vectors that share their pairs: all of them for two classes, otherwise one class's.
-  struct Group {
-    Range vectors;
-    Buffer<double>
-        coefficients;  // Two classes: one per vector. More: strips whose "features" are the vectors.
-  };
+  /// The same, but exact only as far as it takes to get the same winner of the vote.
+  void decide_winner(const Table& table, Range range, double* out, std::size_t stride) const;
 
-  void make_groups();
-  void make_panels();
-  void decide_linear(std::span<const Row<double>> rows, double* out, std::size_t stride) const;
-  void add_class(std::size_t own, Tile<double> values, std::size_t first, Tile<double> sums) const;
-  void class_sums(std::size_t own, std::span<const Row<double>> rows, Tile<double> sums) const;
-  void decide_by_classes(std::span<const Row<double>> rows, double* out, std::size_t stride) const;
+ private:
+  void start(double* out, std::size_t stride) const;
+  void add_linear(std::span<const Row<double>> rows, double* out, std::size_t stride) const;
+  [[nodiscard]] const Screen* screen() const;
 
   SvmSolution solution_;
   std::vector<ClassPair> pairs_;
   KernelShape<double> shape_;
   RowMap map_;
-  std::vector<Group> groups_;
-  std::vector<Points<double>> sparse_points_;  // Panels refer to them.
-  std::vector<Panel<double>> panels_;          // One per group; for a linear model, one of the weights.
+  Points<double> weights_;
+  std::optional<Panel<double>> weight_panel_;
+  std::optional<Expansion<double>> expansion_;
   double work_per_row_ = 0;
+  // The first thread to score a batch makes the screen. The others go without until it is there.
+  mutable std::atomic_flag screen_claimed_;
+  mutable std::unique_ptr<const Screen> screen_;
+  mutable std::atomic<const Screen*> ready_screen_ = nullptr;
 };
 
 }  // namespace hanbetsu::svm

@@ -63,11 +63,11 @@ class BasisFactor {
     const std::size_t size = ones_.size();
     const double diagonal = column[size];
     solve_transposed(column.data());
-    const double pivot = diagonal - vectors_.dot(column.data(), column.data(), size);
+    const double pivot = diagonal - dot(column.data(), column.data(), size);
     if (!(diagonal > 0 && pivot > -beyond_rounding * diagonal)) return false;
     column[size] = std::sqrt(std::max(pivot, 0.0) + ridge * diagonal);
     for (std::size_t i = 0; i <= size; ++i) row(i)[size] = column[i];
-    ones_.push_back((1 - vectors_.dot(column.data(), ones_.data(), size)) / column[size]);
+    ones_.push_back((1 - dot(column.data(), ones_.data(), size)) / column[size]);
     return true;
   }
 
@@ -91,10 +91,10 @@ class BasisFactor {
   void solve(double* x) {
     const std::size_t size = ones_.size();
     solve_transposed(x);
-    const double along = vectors_.dot(ones_.data(), x, size) / vectors_.dot(ones_.data(), ones_.data(), size);
+    const double along = dot(ones_.data(), x, size) / dot(ones_.data(), ones_.data(), size);
     vectors_.add_scaled(-along, ones_.data(), x, size);
     for (std::size_t i = size; i-- > 0;)
-      x[i] = (x[i] - vectors_.dot(row(i) + i + 1, x + i + 1, size - 1 - i)) / row(i)[i];
+      x[i] = (x[i] - dot(row(i) + i + 1, x + i + 1, size - 1 - i)) / row(i)[i];
     const double mean = std::accumulate(x, x + size, 0.0) / static_cast<double>(size);
     for (std::size_t i = 0; i < size; ++i) x[i] -= mean;
   }

@@ -13,8 +13,11 @@ namespace {
 // The objective at the optimum is 2 / margin^2. Once it passes this, over the size of a kernel value, any
 // margin that there may be is a millionth of the data's spread: too thin for float64 to resolve.
 constexpr double hard_margin_gain = 1e12;
-// SMO wins easy linear problems, so it gets this share of the interior-point method's work to try first.
-constexpr double smo_trial_share = 0.2;
+// SMO wins easy linear problems, so it gets a share of the interior-point method's work to try first, and
+// more if few rows are then inside the margin.
+constexpr double smo_trial_share = 0.15;
+constexpr double easy_share_inside = 0.3;
+constexpr double smo_extra_share = 1.5;
 
 Terms nonzero(const std::vector<double>& values) {
   Terms terms;
@@ -75,9 +78,11 @@ std::optional<PairSolution> PairSolver::solve(double c) {
   }
   const Points<double>* linear = kernels_.linear_points;
   const bool has_interior = linear != nullptr && linear->n_features <= most_interior_features;
-  if (has_interior) limits.work = smo_trial_share * interior_work(*linear, problem_);
-
-  const Outcome outcome = solver_->solve(limits);
+  const double budget = has_interior ? interior_work(*linear, problem_) : limits.work;
+  Outcome outcome = solver_->solve({smo_trial_share * budget, limits.gain});
+  if (outcome == Outcome::work_limit &&
+      solver_->share_inside(all_indices(problem_.size())) < easy_share_inside)
+    outcome = solver_->solve({smo_extra_share * budget, limits.gain});
   if (has_interior && outcome != Outcome::converged && outcome != Outcome::step_limit) return solve_linear(c);
   if (outcome == Outcome::gain_limit) return std::nullopt;
   return describe(solver_->dual(), solver_->steps(), outcome);
@@ -129,7 +134,8 @@ std::vector<double> decision_values(const Kernels& kernels, const PairSolution& 
       weights[solution.weights.variables[k]] = solution.weights.values[k];
     project(*kernels.linear_points, points, weights.data(), values.data());
   } else {
-    kernels.exact->products(points, solution.points, solution.coefficients.data(), values.data());
+    Columns<double> columns{{points.begin(), points.end()}};
+    kernels.exact->products(solution.points, solution.coefficients.data(), columns, values.data());
   }
   for (double& value : values) value += solution.intercept;
   return values;

@@ -8,13 +8,12 @@
 
 #include "runtime/dispatch.hpp"
 #include "runtime/interrupt.hpp"
-#include "svm/points.hpp"
-
 namespace hanbetsu::svm {
 namespace {
 
 // A tile of 24 rows by 512 bytes leaves most of L1 to the strips.
 constexpr std::size_t tile_rows = 24;
+static_assert(tile_rows <= most_narrow_terms);
 constexpr std::size_t tile_strips = 8;
 // Past this many features, eight strips would crowd L2; a tile then spans four.
 constexpr std::size_t many_features = 256;
@@ -24,43 +23,66 @@ constexpr std::size_t inverted_sparsity = 20;
 // Kernel values below exp(-this) are as good as zero.
 constexpr double negligible_exponent = 50;
 
-// Sparse rows pick their lines of the strips at random, so they go fastest a band of features at a time,
-// with that band of four strips in L1. Rows with few entries per band are left whole.
+// A binary search without a branch on the data, so that several run at once.
+template <class T>
+Index entries_below(const Row<T>& row, Index feature) {
+  if (row.size == 0) return 0;
+  Index first = 0;
+  for (Index size = row.size; size > 1; size -= size / 2)
+    first += row.features[first + size / 2 - 1] < feature ? size / 2 : 0;
+  return first + (row.features[first] < feature ? 1 : 0);
+}
+
+// Wide rows go a band of features at a time, so that the band of the strips stays in cache. Sparse rows pick
+// their lines at random and need it in L1; those with few entries per band are left whole.
 template <class T>
 class Bands {
  public:
   Bands(std::span<const Row<T>> rows, std::size_t n_features)
-      : rows_(rows), count_(count_for(rows, n_features)), parts_(count_ > 1 ? count_ * rows.size() : 0) {
+      : rows_(rows),
+        sparse_(!rows.empty() && rows[0].features != nullptr),
+        count_(count_for(n_features)),
+        width_(divide_up(n_features, count_)),
+        parts_(count_ > 1 ? count_ * rows.size() : 0) {
     for (std::size_t r = 0; count_ > 1 && r < rows.size(); ++r) {
       const Row<T>& row = rows[r];
       Index begin = 0;
       for (std::size_t band = 0; band < count_; ++band) {
-        Index end = begin;
-        while (end < row.size && row.features[end] < (band + 1) * band_features) ++end;
-        parts_[band * rows.size() + r] = {row.values + begin, row.features + begin, end - begin, 0};
+        const auto limit = static_cast<Index>(std::min(n_features, (band + 1) * width_));
+        const Index end = sparse_ ? entries_below(row, limit) : limit;
+        parts_[band * rows.size() + r] = {row.values + begin, sparse_ ? row.features + begin : nullptr,
+                                          end - begin, 0};
         begin = end;
       }
     }
   }
 
-  [[nodiscard]] std::size_t count() const { return count_; }
-  [[nodiscard]] const Row<T>* rows(std::size_t band) const {
-    return count_ > 1 ? parts_.data() + band * rows_.size() : rows_.data();
+  // Sets the tile to the dot products of the rows from `top` on.
+  void dots(std::size_t top, Strips<T> strips, Tile<T> tile) const {
+    const auto multiply = tiles<KernelTiles<T>>().dots;
+    for (std::size_t band = 0; band < count_; ++band) {
+      const Row<T>* rows = count_ > 1 ? &parts_[band * rows_.size()] : rows_.data();
+      const std::size_t skipped = sparse_ ? 0 : band * width_ * max_lanes<T>;
+      multiply(rows + top, {strips.data + skipped, strips.count, strips.stride}, tile, band > 0);
+    }
   }
 
  private:
-  static constexpr std::size_t band_features = 96;
+  static constexpr std::size_t dense_band_features = 512;
+  static constexpr std::size_t sparse_band_features = 96;
   static constexpr double least_band_entries = 8;
 
-  static std::size_t count_for(std::span<const Row<T>> rows, std::size_t n_features) {
-    const std::size_t count = divide_up(n_features, band_features);
-    const bool sparse =
-        rows.size() >= tile_rows / 2 && rows[0].features != nullptr && n_features > many_features;
-    return sparse && mean_size(rows) >= least_band_entries * static_cast<double>(count) ? count : 1;
+  [[nodiscard]] std::size_t count_for(std::size_t n_features) const {
+    if (rows_.size() < tile_rows / 2 || n_features <= many_features) return 1;
+    if (!sparse_) return divide_up(n_features, dense_band_features);
+    const std::size_t count = divide_up(n_features, sparse_band_features);
+    return mean_size(rows_) >= least_band_entries * static_cast<double>(count) ? count : 1;
   }
 
   std::span<const Row<T>> rows_;
+  bool sparse_;
   std::size_t count_;
+  std::size_t width_;
   Scratch<Row<T>> parts_;
 };
 
@@ -74,21 +96,46 @@ Panel<T>::Panel(std::span<const Row<T>> points, std::size_t n_features)
     squares_[c] = points[c].square;
     entries += points[c].size;
   }
-  if (n_features > inverted_features && entries * inverted_sparsity < size_ * n_features) {
+  if (may_invert(n_features) && entries * inverted_sparsity < size_ * n_features) {
     invert(points, entries);
+    return;
+  }
+  strips_ = Buffer<T>(squares_.size() * n_features_);
+  if (points.empty() || points[0].features == nullptr) {
+    put(0, points);
   } else {
-    pack(points);
+    scatter(points);
   }
 }
 
 template <class T>
-void Panel<T>::pack(std::span<const Row<T>> points) {
+Panel<T>::Panel(std::size_t size, std::size_t n_features)
+    : size_(size),
+      n_features_(n_features),
+      squares_(round_up(size, max_lanes<T>), 0),
+      strips_(squares_.size() * n_features) {}
+
+template <class T>
+bool Panel<T>::may_invert(std::size_t n_features) {
+  return n_features > inverted_features;
+}
+
+template <class T>
+std::size_t Panel<T>::most_bytes(std::size_t n_features, double row_size) {
+  const auto inverted = static_cast<std::size_t>(row_size * inverted_sparsity);
+  return sizeof(T) * (1 + (may_invert(n_features) ? std::min(n_features, inverted) : n_features));
+}
+
+template <class T>
+void Panel<T>::put(std::size_t first, std::span<const Row<T>> points) {
+  std::ranges::transform(points, squares_.data() + first, &Row<T>::square);
+  tiles<KernelTiles<T>>().pack(points.data(), points.size(), n_features_,
+                               strips_.data() + first * n_features_);
+}
+
+template <class T>
+void Panel<T>::scatter(std::span<const Row<T>> points) {
   constexpr std::size_t width = max_lanes<T>;
-  strips_ = Buffer<T>(squares_.size() * n_features_);
-  if (points.empty() || points[0].features == nullptr) {
-    tiles<KernelTiles<T>>().pack(points.data(), size_, n_features_, strips_.data());
-    return;
-  }
   for (std::size_t c = 0; c < size_; ++c) {
     T* column = strips_.data() + c / width * width * n_features_ + c % width;
     if (c % width == 0) std::fill_n(column, width * n_features_, T{0});
@@ -151,59 +198,76 @@ double Panel<T>::squared_distance(const Row<T>& row, std::size_t point) const {
   return sum;
 }
 
-// Replaces a far row's dot products by -distance^2 / 2.
+// A far row goes through the kernel function alone, with -distance^2 / 2 for its dot products and no squares.
 template <class T>
-void Panel<T>::measure_directly(double gamma, const Row<T>& row, Range points, T* dots) const {
+void Panel<T>::measure_directly(KernelShape<T> shape, const Row<T>& row, Range points, T* dots,
+                                Outlet<T> outlet) const {
+  static constexpr std::array<T, tile_strips * max_lanes<T>> zeros{};
   const double rounding = 4 * (row.size + 4.0) * std::numeric_limits<T>::epsilon() * row.square;
-  const double reach = negligible_exponent / gamma + rounding;
+  const double reach = negligible_exponent / shape.gamma + rounding;
   for (std::size_t c = 0; c < points.size(); ++c) {
     const double rough = double{row.square} + squares_[points.begin + c] - 2.0 * dots[c];
     dots[c] = static_cast<T>(-(rough > reach ? rough : squared_distance(row, points.begin + c)) / 2);
   }
+  tiles<KernelTiles<T>>().apply(shape, {dots, 1, points.size(), 0}, zeros.data(), zeros.data(), outlet);
+}
+
+// From the dot products of `rows` with the points from `first` on, to their kernel values.
+template <class T>
+void Panel<T>::finish(KernelShape<T> shape, const Row<T>* rows, std::size_t first, Tile<T> tile,
+                      Outlet<T> outlet) const {
+  const auto apply = tiles<KernelTiles<T>>().apply;
+  const auto is_near = [&](const Row<T>& row) {
+    return shape.kind != Kernel::rbf || shape.gamma * row.square <= static_cast<T>(far_row<T>);
+  };
+  std::array<T, tile_rows> row_squares;
+  constexpr std::size_t step = tile_strips * max_lanes<T>;  // Keeps float32 sums short.
+  for (std::size_t c = 0; c < tile.columns; c += step) {
+    const Range points{first + c, first + std::min(tile.columns, c + step)};
+    for (std::size_t top = 0, end = 0; top < tile.rows; top = ++end) {
+      for (; end < tile.rows && is_near(rows[end]); ++end) row_squares[end] = rows[end].square;
+      if (end > top) {
+        apply(shape, {tile.values + top * tile.stride + c, end - top, points.size(), tile.stride},
+              &row_squares[top], &squares_[points.begin], outlet.from(top, c));
+      }
+      if (end < tile.rows)
+        measure_directly(shape, rows[end], points, tile.values + end * tile.stride + c, outlet.from(end, c));
+    }
+  }
 }
 
 template <class T>
-void Panel<T>::evaluate(KernelShape<T> shape, std::span<const Row<T>> rows, const T* weights, double* sums,
+void Panel<T>::evaluate(KernelShape<T> shape, std::span<const Row<T>> rows, Outlet<T> outlet,
                         const void* closure, Consumer consumer) const {
   constexpr std::size_t width = max_lanes<T>;
-  constexpr std::size_t tiles_between_checks = 64;
-  const auto& kernels = tiles<KernelTiles<T>>();
+  constexpr double values_between_checks = 1 << 26;
   const bool packed = sparse_points_.empty();
   const std::size_t strips = n_features_ > many_features ? tile_strips / 2 : tile_strips;
   const std::size_t stride = packed ? strips * width : squares_.size();
   const std::size_t height = packed ? tile_rows : 1;
   const Scratch<T> values(height * stride);
   const Bands<T> bands(rows, packed ? n_features_ : 0);
-  std::array<T, tile_rows> row_squares;
+  std::array<T*, tile_rows> in_place;
+  for (std::size_t r = 0; r < std::min(height, rows.size()); ++r) in_place[r] = &values[r * stride];
 
+  double unchecked = 0;
   for (std::size_t first = 0; first < size_; first += stride) {
-    if ((first / stride + 1) % tiles_between_checks == 0 && rows.size() > 1) check_interrupt();
-    const Range points{first, std::min(size_, first + stride)};
     for (std::size_t top = 0; top < rows.size(); top += height) {
-      const Tile<T> tile{values.data(), std::min(height, rows.size() - top), points.size(), stride};
+      const Tile<T> tile{values.data(), std::min(height, rows.size() - top), std::min(stride, size_ - first),
+                         stride};
       if (packed) {
-        const Strips<T> part{strips_.data() + first * n_features_, divide_up(points.size(), width),
-                             width * n_features_};
-        for (std::size_t band = 0; band < bands.count(); ++band)
-          kernels.dots(bands.rows(band) + top, part, tile, band > 0);
+        bands.dots(top, {&strips_[first * n_features_], divide_up(tile.columns, width), width * n_features_},
+                   tile);
       } else {
         inverted_dots(&rows[top], tile);
       }
-      for (std::size_t r = 0; shape.kind == Kernel::rbf && r < tile.rows; ++r) {
-        const Row<T>& row = rows[top + r];
-        const bool near = shape.gamma * row.square <= static_cast<T>(far_row<T>);
-        row_squares[r] = near ? row.square : -1;
-        if (!near) measure_directly(shape.gamma, row, points, tile.values + r * stride);
-      }
-      if (weights == nullptr) {
-        kernels.apply(shape, tile, row_squares.data(), squares_.data() + first, nullptr, nullptr);
-        consumer(closure, tile, top, first);
-        continue;
-      }
-      for (std::size_t c = 0; c < points.size(); c += tile_strips * width) {  // Keeps float32 sums short.
-        kernels.apply(shape,
-                      {tile.values + c, tile.rows, std::min(tile_strips * width, points.size() - c), stride},
-                      row_squares.data(), squares_.data() + first + c, weights + first + c, sums + top);
+      finish(shape, &rows[top], first, tile,
+             consumer == nullptr ? outlet.from(top, first) : Outlet<T>{in_place.data()});
+      if (consumer != nullptr) consumer(closure, tile, top, first);
+      unchecked += static_cast<double>(tile.rows * stride) * (rows[top].size + 16.0);
+      if (unchecked > values_between_checks) {
+        check_interrupt();
+        unchecked = 0;
       }
     }
   }

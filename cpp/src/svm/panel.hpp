@@ -20,22 +20,30 @@ inline constexpr double far_row = sizeof(T) == 8 ? 4096 : 128;
 template <class T>
 class Panel {
  public:
-  /// Sparse points must outlive the panel, and meet only sparse rows.
+  /// Sparse points meet only sparse rows. If they may be inverted, they must outlive the panel.
   Panel(std::span<const Row<T>> points, std::size_t n_features);
+
+  /// Room for dense points, which `put` fills.
+  Panel(std::size_t size, std::size_t n_features);
+  /// Dense points from `first` on. Each call starts a strip, and only the last may leave one unfinished.
+  void put(std::size_t first, std::span<const Row<T>> points);
+
+  /// Whether sparse points of this width may be indexed by feature, and not packed.
+  static bool may_invert(std::size_t n_features);
+  /// The most memory that a point takes, among points of `row_size` stored values on average.
+  static std::size_t most_bytes(std::size_t n_features, double row_size);
 
   [[nodiscard]] std::size_t size() const { return size_; }
 
-  /// sums[r] += the sum over c of weights[c] * k(rows[r], point c). `weights` is padded with zeros to whole
-  /// strips.
-  void add_products(KernelShape<T> shape, std::span<const Row<T>> rows, const T* weights,
-                    double* sums) const {
-    evaluate(shape, rows, weights, sums, nullptr, nullptr);
+  /// Sends k(rows[r], point c) to the outlet, in which whatever is indexed by c is padded to whole strips.
+  void evaluate(KernelShape<T> shape, std::span<const Row<T>> rows, Outlet<T> outlet) const {
+    evaluate(shape, rows, outlet, nullptr, nullptr);
   }
 
   /// Calls use(tile, first row, first point) with tiles of kernel values. A row meets the points in order.
   template <class Use>
   void for_each_tile(KernelShape<T> shape, std::span<const Row<T>> rows, const Use& use) const {
-    evaluate(shape, rows, nullptr, nullptr, &use,
+    evaluate(shape, rows, {}, &use,
              [](const void* closure, Tile<T> tile, std::size_t row, std::size_t point) {
                (*static_cast<const Use*>(closure))(tile, row, point);
              });
@@ -50,13 +58,16 @@ class Panel {
     T value;
   };
 
-  void pack(std::span<const Row<T>> points);
+  void scatter(std::span<const Row<T>> points);
   void invert(std::span<const Row<T>> points, std::size_t entries);
   void inverted_dots(const Row<T>* rows, Tile<T> tile) const;
   [[nodiscard]] double squared_distance(const Row<T>& row, std::size_t point) const;
-  void measure_directly(double gamma, const Row<T>& row, Range points, T* dots) const;
-  void evaluate(KernelShape<T> shape, std::span<const Row<T>> rows, const T* weights, double* sums,
-                const void* closure, Consumer consumer) const;
+  void measure_directly(KernelShape<T> shape, const Row<T>& row, Range points, T* dots,
+                        Outlet<T> outlet) const;
+  void finish(KernelShape<T> shape, const Row<T>* rows, std::size_t first, Tile<T> tile,
+              Outlet<T> outlet) const;
+  void evaluate(KernelShape<T> shape, std::span<const Row<T>> rows, Outlet<T> outlet, const void* closure,
+                Consumer consumer) const;
 
   std::size_t size_;
   std::size_t n_features_;

@@ -1,6 +1,7 @@
 #include "svm/points.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "runtime/parallel.hpp"
 #include "runtime/table.hpp"
@@ -21,53 +22,68 @@ Table OwnedTable::view() const {
 namespace svm {
 namespace {
 
-// A chunk passes through scratch memory twice on its way in, so it should sit well inside L2.
+// A chunk may pass through scratch memory twice on its way in, so it should sit well inside L2.
 constexpr double chunk_values = 8192;
 constexpr double work_per_value = 16;
-constexpr std::size_t sample_rows = 32;
 
 Range only(std::int64_t row) { return {static_cast<std::size_t>(row), static_cast<std::size_t>(row) + 1}; }
 
-// Copies rows, times `factor`, to their place among the points.
 template <class T>
-void keep(std::span<const Row<double>> source, double factor, Points<T>& points, std::size_t first,
-          std::size_t chunk) {
-  const bool sparse = source[0].features != nullptr;
-  T* values = nullptr;
-  Index* features = nullptr;
-  if (sparse) {
-    std::size_t total = 0;
-    for (const Row<double>& row : source) total += row.size;
-    points.chunks[chunk] = {Buffer<T>(total), Buffer<Index>(total)};
-    values = points.chunks[chunk].values.data();
-    features = points.chunks[chunk].features.data();
-  } else {
-    values = points.dense.data() + first * points.n_features;
-  }
-  for (const Row<double>& row : source) {
-    points.rows[first++] = {values, features, row.size, static_cast<T>(row.square * factor * factor)};
-    values = std::transform(row.values, row.values + row.size, values,
-                            [factor](double value) { return static_cast<T>(value * factor); });
-    if (sparse) features = std::copy_n(row.features, row.size, features);
-  }
+Points<T> room_for(std::size_t n_rows, std::size_t n_features, bool dense) {
+  return {n_features, std::vector<Row<T>>(n_rows), Buffer<T>(dense ? n_rows * n_features : 0), {}};
 }
 
-// Calls produce(range, use) for each chunk of rows, which must call use(the rows, a factor on them).
-template <class T, class Produce>
-Points<T> build(std::size_t n_rows, std::size_t n_features, bool sparse, double row_size,
-                const Produce& produce) {
-  const auto block = static_cast<std::size_t>(std::max(1.0, chunk_values / row_size));
-  Points<T> points{n_features, std::vector<Row<T>>(n_rows), Buffer<T>(sparse ? 0 : n_rows * n_features), {}};
-  points.chunks.resize(sparse ? divide_up(n_rows, block) : 0);
-  // Threads that first touch one huge page together wait for each other, so each takes a long run of chunks.
-  const std::size_t run = std::clamp<std::size_t>(n_rows / block / 8, 1, 64) * block;
+std::size_t chunk_rows(double row_size) {
+  return static_cast<std::size_t>(std::max(1.0, chunk_values / row_size));
+}
+
+// Calls body(rows, the chunk's number). Threads that first touch one huge page together wait for each other,
+// so each takes a long run of chunks.
+template <class Body>
+void for_each_chunk(std::size_t n_rows, double row_size, const Body& body) {
+  const std::size_t block = chunk_rows(row_size);
+  const std::size_t run = std::clamp<std::size_t>(n_rows / block / 4, 1, 256) * block;
   parallel_blocks(n_rows, run, work_per_value * row_size, [&](Range task) {
-    for (std::size_t first = task.begin; first < task.end; first += block) {
-      produce(Range{first, std::min(task.end, first + block)},
-              [&](std::span<const Row<double>> rows, double factor) {
-                keep(rows, factor, points, first, first / block);
-              });
+    for (std::size_t first = task.begin; first < task.end; first += block)
+      body(Range{first, std::min(task.end, first + block)}, first / block);
+  });
+}
+
+// Copies the values of sparse rows, times `factor`, to a chunk of their own.
+template <class T>
+void keep_values(std::span<const Row<double>> source, double factor, Buffer<T>& values, Row<T>* rows) {
+  values = Buffer<T>(total_size(source));
+  T* next = values.data();
+  for (std::size_t i = 0; i < source.size(); next += source[i++].size)
+    rows[i] = scaled_row(source[i], factor, next);
+}
+
+void keep_mapped(std::span<const Row<double>> source, const RowMap& map, Points<double>& points,
+                 std::size_t first, std::size_t chunk) {
+  if (!map.sparse()) {
+    for (const Row<double>& row : source) {
+      points.rows[first] = map.apply(row, &points.dense[first * points.n_features], nullptr);
+      ++first;
     }
+    return;
+  }
+  const MappedRows mapped(source, map);
+  auto& [values, features] = points.chunks[chunk];
+  keep_values(mapped.rows(), 1, values, &points.rows[first]);
+  features = Buffer<Index>(values.size());
+  Index* next = features.data();
+  for (Row<double>& row : std::span(points.rows).subspan(first, source.size()))
+    next = std::copy_n(std::exchange(row.features, next), row.size, next);
+}
+
+// Calls produce(range, use) for each chunk of rows, which must call use(the rows before mapping).
+template <class Produce>
+Points<double> build(std::size_t n_rows, const RowMap& map, double row_size, const Produce& produce) {
+  Points<double> points = room_for<double>(n_rows, map.n_features(), !map.sparse());
+  points.chunks.resize(map.sparse() ? divide_up(n_rows, chunk_rows(row_size)) : 0);
+  for_each_chunk(n_rows, row_size, [&](Range range, std::size_t chunk) {
+    produce(range,
+            [&](std::span<const Row<double>> rows) { keep_mapped(rows, map, points, range.begin, chunk); });
   });
   return points;
 }
@@ -75,7 +91,7 @@ Points<T> build(std::size_t n_rows, std::size_t n_features, bool sparse, double 
 }  // namespace
 
 void choose_storage(const Table& table, RowMap& map) {
-  std::vector<std::int64_t> spread(std::min(table.rows, sample_rows));
+  std::vector<std::int64_t> spread(storage_sample_rows(table.rows, table.features));
   for (std::size_t i = 0; i < spread.size(); ++i)
     spread[i] = static_cast<std::int64_t>(i * table.rows / spread.size());
   const OwnedTable sample = copy_rows(table, spread);
@@ -86,25 +102,49 @@ Points<double> read_points(const Table& table, const RowMap& map) {
   const bool sparse = table.layout == Table::Layout::sparse && map.sparse();
   const auto row_size =
       static_cast<double>(sparse ? table.entry_values.size() / (table.rows + 1) + 1 : table.features);
-  return build<double>(table.rows, table.features, map.sparse(), row_size, [&](Range range, const auto& use) {
-    const TableRows source(table, range);
-    use(MappedRows(source.rows(), map).rows(), 1);
+  return build(table.rows, map, row_size,
+               [&](Range range, const auto& use) { use(TableRows(table, range).rows()); });
+}
+
+Points<double> read_plain(const Table& table) {
+  RowMap unchanged(table.features, {}, {});
+  choose_storage(table, unchanged);
+  if (unchanged.sparse() || table.layout == Table::Layout::sparse) return read_points(table, unchanged);
+  const bool in_place = holds_plain_rows(table);
+  Points<double> points = room_for<double>(table.rows, table.features, !in_place);
+  for_each_chunk(table.rows, static_cast<double>(table.features), [&](Range range, std::size_t) {
+    if (in_place) {
+      std::ranges::copy(TableRows(table, range).rows(), &points.rows[range.begin]);
+      return;
+    }
+    read_rows(table, range, {0, table.features}, nullptr, &points.dense[range.begin * table.features],
+              table.features);
+    for (std::size_t i = range.begin; i < range.end; ++i)
+      points.rows[i] = {&points.dense[i * table.features], nullptr, static_cast<Index>(table.features), 0};
   });
+  return points;
 }
 
 Points<double> map_points(std::span<const Row<double>> source, const RowMap& map) {
   const double row_size = map.sparse() ? mean_size(source) : static_cast<double>(map.n_features());
-  return build<double>(source.size(), map.n_features(), map.sparse(), row_size,
-                       [&](Range range, const auto& use) {
-                         use(MappedRows(source.subspan(range.begin, range.size()), map).rows(), 1);
-                       });
+  return build(source.size(), map, row_size,
+               [&](Range range, const auto& use) { use(source.subspan(range.begin, range.size())); });
 }
 
 Points<float> narrow_points(const Points<double>& points, double factor) {
   const std::span source(points.rows);
-  return build<float>(
-      source.size(), points.n_features, !points.chunks.empty(), mean_size(source),
-      [&](Range range, const auto& use) { use(source.subspan(range.begin, range.size()), factor); });
+  const bool dense = points.chunks.empty();
+  const double row_size = mean_size(source);
+  Points<float> narrow = room_for<float>(source.size(), points.n_features, dense);
+  narrow.chunks.resize(dense ? 0 : divide_up(source.size(), chunk_rows(row_size)));
+  for_each_chunk(source.size(), row_size, [&](Range range, std::size_t chunk) {
+    if (!dense)
+      keep_values(source.subspan(range.begin, range.size()), factor, narrow.chunks[chunk].values,
+                  &narrow.rows[range.begin]);
+    for (std::size_t i = range.begin; dense && i < range.end; ++i)
+      narrow.rows[i] = scaled_row(source[i], factor, &narrow.dense[i * points.n_features]);
+  });
+  return narrow;
 }
 
 void append_row(OwnedTable& table, const Row<double>& row) {

@@ -32,22 +32,17 @@ struct Points {
   }
 };
 
-/// Stored values per row, at least 1.
-template <class T>
-double mean_size(std::span<const Row<T>> rows) {
-  double total = 0;
-  for (const Row<T>& row : rows) total += row.size;
-  return total > static_cast<double>(rows.size()) ? total / static_cast<double>(rows.size()) : 1;
-}
-
 /// Chooses the map's storage by a sample of the table's rows.
 void choose_storage(const Table& table, RowMap& map);
 
 Points<double> read_points(const Table& table, const RowMap& map);
 
+/// The table's rows unchanged and without their squares. They may lie in the table itself.
+Points<double> read_plain(const Table& table);
+
 Points<double> map_points(std::span<const Row<double>> source, const RowMap& map);
 
-/// The points times `factor`, in float32.
+/// The points times `factor`, in float32. Sparse ones share their features with `points`.
 Points<float> narrow_points(const Points<double>& points, double factor);
 
 /// Some of a table's rows, exactly as they are. Sparse if the table is.

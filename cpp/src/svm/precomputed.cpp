@@ -1,20 +1,29 @@
 // A kernel matrix that the caller supplies.
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
 
+#include "runtime/dense.hpp"
+#include "runtime/dispatch.hpp"
 #include "runtime/element.hpp"
 #include "runtime/memory.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/refuse.hpp"
 #include "runtime/table.hpp"
 #include "svm/kernel_matrix.hpp"
+#include "svm/vector_tiles.hpp"
 
 namespace hanbetsu::svm {
 namespace {
 
 // Reading a value from main memory and gathering it takes about as long as this many operations.
 constexpr double read_work = 32;
+// And reading one in order, in runs of this many.
+constexpr double stream_work = 16;
+constexpr std::size_t run_length = 512;
+// Two such squares fit L2.
+constexpr std::size_t checked_side = 128;
 
 class PrecomputedMatrix final : public KernelMatrix<double> {
  public:
@@ -23,42 +32,103 @@ class PrecomputedMatrix final : public KernelMatrix<double> {
     if (gram_.row_stride == 1) std::swap(gram_.row_stride, gram_.feature_stride);
   }
 
-  void values(Indices rows, Indices columns, double* const* out) const override {
-    for_each_line(rows, columns, [&](std::size_t r, const auto& line, Indices places) {
-      for (std::size_t c = 0; c < places.size(); ++c) out[r][c] = line(places[c]);
-      std::fill(out[r] + places.size(), out[r] + round_up(places.size(), max_lanes<double>), 0.0);
+  void values(Indices rows, Columns<double>& columns, double* const* out) const override {
+    const std::vector<Index> places = places_of(columns.points);
+    parallel_blocks(rows.size(), 8, read_work * static_cast<double>(places.size()), [&](Range block) {
+      for (std::size_t r = block.begin; r < block.end; ++r) gather(rows_[rows[r]], places, out[r]);
     });
   }
 
-  void products(Indices rows, Indices columns, const double* weights, double* out) const override {
-    for_each_line(rows, columns, [&](std::size_t r, const auto& line, Indices places) {
-      double sum = 0;
-      for (std::size_t c = 0; c < places.size(); ++c) sum += line(places[c]) * weights[c];
-      out[r] = sum;
+  // Gathering waits on memory, so only the strips on and above the diagonal are gathered, and then mirrored.
+  void square(Indices points, double* out, std::size_t stride) const override {
+    const std::vector<Index> places = places_of(points);
+    parallel_blocks(places.size(), max_lanes<double>, read_work * static_cast<double>(places.size()),
+                    [&](Range rows) {
+                      for (std::size_t r = rows.begin; r < rows.end; ++r)
+                        gather(places[r], Indices(places).subspan(rows.begin), out + r * stride + rows.begin);
+                      tiles<KernelTiles<double>>().mirror(out, stride, rows, {rows.end, places.size()});
+                    });
+  }
+
+  // For many columns it is quicker to add up whole lines, and then pick from the sum.
+  void products(Indices rows, const double* weights, Columns<double>& columns, double* out) const override {
+    const std::vector<Index> places = places_of(columns.points);
+    const std::vector<Index> lines = places_of(rows);
+    if (products_work(places.size(), 1) < value_work() * static_cast<double>(places.size())) {
+      std::vector<double> sum(gram_.features);
+      parallel_blocks(sum.size(), run_length, stream_work * static_cast<double>(lines.size()),
+                      [&](Range run) { add_lines(lines, weights, run, &sum[run.begin]); });
+      std::ranges::transform(places, out, [&](Index place) { return sum[place]; });
+      return;
+    }
+    parallel_blocks(places.size(), 8, read_work * static_cast<double>(lines.size()), [&](Range block) {
+      const Scratch<double> line(round_up(lines.size(), max_lanes<double>));
+      for (std::size_t c = block.begin; c < block.end; ++c) {
+        gather(places[c], lines, line.data());
+        out[c] = dot(line.data(), weights, lines.size());
+      }
     });
   }
 
   // Enough that the solver caches the rows that it has gathered, and not so much that it gathers them all.
   [[nodiscard]] double value_work() const override { return 3 * read_work; }
 
+  [[nodiscard]] double products_work(std::size_t columns, std::size_t rows) const override {
+    return static_cast<double>(rows) * std::min(value_work() * static_cast<double>(columns),
+                                                stream_work * static_cast<double>(gram_.features));
+  }
+
  private:
-  // Calls use(r, a function that reads the line of rows[r], the places of `columns` in it).
-  template <class Use>
-  void for_each_line(Indices rows, Indices columns, const Use& use) const {
-    std::vector<Index> places(columns.size());
-    std::ranges::transform(columns, places.begin(), [&](Index point) { return rows_[point]; });
-    parallel_blocks(rows.size(), 8, read_work * static_cast<double>(columns.size()), [&](Range block) {
-      for (std::size_t r = block.begin; r < block.end; ++r) {
-        const Index row = rows_[rows[r]];
-        const bool strided = gram_.layout == Table::Layout::strided;
-        const Column line = strided ? Column{gram_.data, gram_.element, gram_.features, gram_.feature_stride}
-                                    : gram_.columns[row];
-        with_element(line.element, line.data, [&](const auto* values) {
-          values += strided ? row * gram_.row_stride : 0;
-          use(r, [&](Index place) { return static_cast<double>(values[place * line.stride]); }, places);
-        });
-      }
+  [[nodiscard]] std::vector<Index> places_of(Indices points) const {
+    std::vector<Index> places(points.size());
+    std::ranges::transform(points, places.begin(), [&](Index point) { return rows_[point]; });
+    return places;
+  }
+
+  // One line, as a table of one row.
+  [[nodiscard]] Table line_at(std::size_t row) const {
+    const bool strided = gram_.layout == Table::Layout::strided;
+    const Column line = strided ? Column{gram_.data, gram_.element, gram_.features, gram_.feature_stride}
+                                : gram_.columns[row];
+    Table table = Table::row_major(static_cast<const double*>(nullptr), 1, gram_.features);
+    table.data = with_element(line.element, line.data, [&](const auto* values) -> const void* {
+      return values + (strided ? offset(row, gram_.row_stride) : 0);
     });
+    table.element = line.element;
+    table.feature_stride = line.stride;
+    return table;
+  }
+
+  // Pads with zeros.
+  void gather(Index row, Indices places, double* out) const {
+    const Table line = line_at(row);
+    with_element(line.element, line.data, [&](const auto* values) {
+      std::ranges::transform(places, out, [values, stride = line.feature_stride](Index place) {
+        return static_cast<double>(values[offset(place, stride)]);
+      });
+    });
+    std::fill(out + places.size(), out + round_up(places.size(), max_lanes<double>), 0.0);
+  }
+
+  void add_lines(Indices lines, const double* weights, Range run, double* sum) const {
+    constexpr std::size_t group = 8;
+    const Scratch<double> copies(group * run.size());
+    std::array<Row<double>, group> parts;
+    for (std::size_t first = 0; first < lines.size(); first += group) {
+      const std::size_t count = std::min(group, lines.size() - first);
+      for (std::size_t k = 0; k < count; ++k)
+        parts[k] = {read(lines[first + k], run, &copies[k * run.size()]), nullptr,
+                    static_cast<Index>(run.size()), 0};
+      tiles<VectorTiles>().add_rows(parts.data(), count, weights + first, sum);
+    }
+  }
+
+  // Part of a line, in place if that can be, otherwise in `room`.
+  const double* read(std::size_t row, Range run, double* room) const {
+    const Table line = line_at(row);
+    if (holds_plain_rows(line)) return static_cast<const double*>(line.data) + run.begin;
+    read_rows(line, {0, 1}, run, nullptr, room, run.size());
+    return room;
   }
 
   Table gram_;
@@ -71,6 +141,34 @@ double diagonal_root(const Table& gram, std::size_t row) {
   return std::sqrt(std::abs(value));
 }
 
+// One square against its mirror image. The test runs on whole lines, and only a failure is looked for.
+void check_symmetry(const Table& gram, Range rows, Range columns, const double* roots) {
+  constexpr double allowance = 1e-4;  // A matrix computed in float32 is symmetric to about this.
+  constexpr std::size_t stride =
+      checked_side + max_lanes<double>;  // Keeps lines out of each other's cache sets.
+  const Scratch<double> upper(checked_side * stride);
+  const Scratch<double> lower(checked_side * stride);
+  read_rows(gram, rows, columns, nullptr, upper.data(), stride);
+  read_columns(gram, columns, rows, nullptr, lower.data(), stride);
+  const auto excess = [&](std::size_t i, std::size_t j) {
+    const double value = upper[i * stride + j];
+    return std::abs(value - lower[i * stride + j]) -
+           allowance * (std::abs(value) + roots[rows.begin + i] * roots[columns.begin + j]);
+  };
+  std::array<double, checked_side> worst{};
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    for (std::size_t j = 0; j < columns.size(); ++j) worst[j] = std::max(worst[j], excess(i, j));
+  }
+  for (std::size_t j = 0; j < columns.size(); ++j) {
+    for (std::size_t i = 0; worst[j] > 0 && i < rows.size(); ++i) {
+      if (excess(i, j) <= 0) continue;
+      refuse("The kernel matrix is not symmetric: it has ", upper[i * stride + j], " at row ", rows.begin + i,
+             ", column ", columns.begin + j, " but ", lower[i * stride + j],
+             " the other way round. Pass k(x, z) with k(x, z) = k(z, x).");
+    }
+  }
+}
+
 }  // namespace
 
 void check_gram(const Table& gram) {
@@ -80,29 +178,11 @@ void check_gram(const Table& gram) {
   }
   if (gram.layout == Table::Layout::sparse)
     refuse("Sparse precomputed kernels are not supported. Pass a dense array.");
-  constexpr std::size_t side = 64;    // Two such squares fit L2 many times over.
-  constexpr double allowance = 1e-4;  // A matrix computed in float32 is symmetric to about this.
   std::vector<double> roots(gram.rows);
   for (std::size_t row = 0; row < gram.rows; ++row) roots[row] = diagonal_root(gram, row);
-
-  parallel_blocks(gram.rows, side, read_work * static_cast<double>(gram.rows), [&](Range rows) {
-    const Scratch<double> upper(side * side);
-    const Scratch<double> lower(side * side);
-    for (std::size_t first = rows.begin; first < gram.rows; first += side) {
-      const Range columns{first, std::min(gram.rows, first + side)};
-      read_rows(gram, rows, columns, nullptr, upper.data(), side);
-      read_columns(gram, columns, rows, nullptr, lower.data(), side);
-      for (std::size_t i = 0; i < rows.size(); ++i) {
-        for (std::size_t j = 0; j < columns.size(); ++j) {
-          const double a = upper[i * side + j];
-          const double b = lower[i * side + j];
-          if (std::abs(a - b) <= allowance * (std::abs(a) + roots[rows.begin + i] * roots[first + j]))
-            continue;
-          refuse("The kernel matrix is not symmetric: it has ", a, " at row ", rows.begin + i, ", column ",
-                 first + j, " but ", b, " the other way round. Pass k(x, z) with k(x, z) = k(z, x).");
-        }
-      }
-    }
+  parallel_blocks(gram.rows, checked_side, read_work * static_cast<double>(gram.rows), [&](Range rows) {
+    for (std::size_t first = rows.begin; first < gram.rows; first += checked_side)
+      check_symmetry(gram, rows, {first, std::min(gram.rows, first + checked_side)}, roots.data());
   });
 }
 

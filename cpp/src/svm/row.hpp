@@ -23,4 +23,18 @@ struct Row {
   }
 };
 
+template <class T>
+std::size_t total_size(std::span<const Row<T>> rows) {
+  std::size_t total = 0;
+  for (const Row<T>& row : rows) total += row.size;
+  return total;
+}
+
+/// Stored values per row, at least 1.
+template <class T>
+double mean_size(std::span<const Row<T>> rows) {
+  const std::size_t total = total_size(rows);
+  return total > rows.size() ? static_cast<double>(total) / static_cast<double>(rows.size()) : 1;
+}
+
 }  // namespace hanbetsu::svm

@@ -21,10 +21,10 @@ std::size_t RowCache<T>::capacity(std::size_t bytes, std::size_t variables) {
 
 template <class T>
 RowCache<T>::RowCache(const KernelMatrix<T>& matrix, const DualProblem& problem, Indices active,
-                      std::size_t bytes)
+                      Columns<T>& columns, std::size_t bytes)
     : matrix_(matrix),
       problem_(problem),
-      active_points_(problem.points_of(active)),
+      columns_(columns),
       position_of_(problem.size(), none),
       slot_of_(problem.size(), none),
       stride_(round_up(active.size(), max_lanes<T>)),
@@ -35,13 +35,16 @@ RowCache<T>::RowCache(const KernelMatrix<T>& matrix, const DualProblem& problem,
 
 template <class T>
 bool RowCache<T>::covers(Indices variables, std::size_t columns) const {
-  return columns == active_points_.size() &&
+  return columns == columns_.points.size() &&
          std::ranges::none_of(variables, [&](Index i) { return slot_of_[i] == none; });
 }
 
 template <class T>
 void RowCache<T>::fill(Indices active) {
-  matrix_.square(active_points_, values_.data(), stride_);
+  columns_.panels.clear();
+  touch_pages(std::as_writable_bytes(std::span(values_).subspan(size() * stride_)));
+  matrix_.square(columns_.points, values_.data(), stride_);
+  filled_ = true;
   slot_of_ = position_of_;
   owners_.assign(active.begin(), active.end());
   last_used_.resize(active.size());
@@ -66,19 +69,19 @@ std::vector<Index> RowCache<T>::free_slots(std::size_t count) {
   return slots;
 }
 
+// Returns how many rows it had to compute.
 template <class T>
-double RowCache<T>::block(Indices variables, T* out, std::size_t stride) {
+std::size_t RowCache<T>::fetch(Indices variables) {
   ++clock_;
   std::vector<Index> missing;
-  std::vector<Index> positions;
   for (const Index variable : variables) {
-    positions.push_back(position_of_[variable]);
     if (slot_of_[variable] == none) {
       missing.push_back(variable);
     } else {
       last_used_[slot_of_[variable]] = clock_;
     }
   }
+  if (missing.empty()) return 0;
   std::vector<T*> targets;
   for (const Index slot : free_slots(missing.size())) {
     owners_[slot] = missing[targets.size()];
@@ -86,19 +89,28 @@ double RowCache<T>::block(Indices variables, T* out, std::size_t stride) {
     last_used_[slot] = clock_;
     targets.push_back(values_.data() + slot * stride_);
   }
-  if (!missing.empty()) matrix_.values(problem_.points_of(missing), active_points_, targets.data());
+  matrix_.values(problem_.points_of(missing), columns_, targets.data());
+  return missing.size();
+}
 
+// Gathering waits on memory, so only the strips on and above the diagonal are gathered, and then mirrored.
+template <class T>
+double RowCache<T>::block(Indices variables, T* out, std::size_t stride) {
+  const auto computed = static_cast<double>(fetch(variables));
+  std::vector<Index> positions(variables.size());
+  std::ranges::transform(variables, positions.begin(), [&](Index i) { return position_of_[i]; });
   const auto size = static_cast<double>(variables.size());
-  parallel_blocks(variables.size(), 32, gather_work * size, [&](Range rows) {
+  parallel_blocks(variables.size(), max_lanes<T>, gather_work * size, [&](Range rows) {
     for (std::size_t r = rows.begin; r < rows.end; ++r) {
-      const T* from = row(variables[r]);
-      T* to = std::ranges::transform(positions, out + r * stride, [from](Index at) { return from[at]; }).out;
-      std::fill(to, out + (r + 1) * stride, T{0});
+      const T* const from = row(variables[r]);
+      T* const to = out + r * stride;
+      for (std::size_t c = rows.begin; c < positions.size(); ++c) to[c] = from[positions[c]];
+      std::fill(to + positions.size(), to + stride, T{0});
     }
+    tiles<KernelTiles<T>>().mirror(out, stride, rows, {rows.end, variables.size()});
   });
   return gather_work * size * size +
-         static_cast<double>(stride_) *
-             (stream_work * size + matrix_.value_work() * static_cast<double>(missing.size()));
+         static_cast<double>(stride_) * (stream_work * size + matrix_.value_work() * computed);
 }
 
 template <class T>
@@ -108,7 +120,7 @@ void RowCache<T>::products(const Terms& changes, double* out) const {
   rows.reserve(changes.variables.size());
   for (const Index variable : changes.variables) rows.push_back(row(variable));
   const std::vector<T> weights(changes.values.begin(), changes.values.end());
-  parallel_blocks(active_points_.size(), block, stream_work * static_cast<double>(rows.size()),
+  parallel_blocks(columns_.points.size(), block, stream_work * static_cast<double>(rows.size()),
                   [&](Range columns) {
                     const Scratch<double> sums(block);
                     tiles<KernelTiles<T>>().combine(rows.data(), weights.data(), rows.size(), columns.begin,

@@ -16,7 +16,9 @@ class RowCache {
   /// How many rows over this many variables fit in `bytes`.
   static std::size_t capacity(std::size_t bytes, std::size_t variables);
 
-  RowCache(const KernelMatrix<T>& matrix, const DualProblem& problem, Indices active, std::size_t bytes);
+  /// `columns` holds the points of the active variables, and must outlive the cache.
+  RowCache(const KernelMatrix<T>& matrix, const DualProblem& problem, Indices active, Columns<T>& columns,
+           std::size_t bytes);
 
   /// Whether it has had to forget a row.
   [[nodiscard]] bool crowded() const { return crowded_; }
@@ -26,10 +28,13 @@ class RowCache {
   /// Whether it holds the rows of these variables, and they have this many columns.
   [[nodiscard]] bool covers(Indices variables, std::size_t columns) const;
 
-  /// Fills a new cache that has room for every active variable, at half the cost of fetching them.
+  /// Fills a cache that has room for every active variable, at half the cost of fetching them.
   void fill(Indices active);
+  /// After `fill`, the active variables' square of the matrix. Otherwise null.
+  [[nodiscard]] const T* whole() const { return filled_ ? values_.data() : nullptr; }
 
-  /// Fetches the rows of these variables, and writes their square of the matrix. Returns the work that took.
+  /// Fetches the rows of ascending variables, and writes their square of the matrix. Returns the work that
+  /// took.
   double block(Indices variables, T* out, std::size_t stride);
 
   /// out[k] = (K changes)[active[k]], for changes whose rows it holds.
@@ -40,10 +45,11 @@ class RowCache {
 
   [[nodiscard]] const T* row(Index variable) const { return values_.data() + slot_of_[variable] * stride_; }
   std::vector<Index> free_slots(std::size_t count);
+  std::size_t fetch(Indices variables);
 
   const KernelMatrix<T>& matrix_;
   const DualProblem& problem_;
-  std::vector<Index> active_points_;
+  Columns<T>& columns_;
   std::vector<Index> position_of_;
   std::vector<Index> slot_of_;
   std::size_t stride_;
@@ -53,6 +59,7 @@ class RowCache {
   std::vector<std::size_t> last_used_;
   std::size_t clock_ = 0;
   bool crowded_ = false;
+  bool filled_ = false;
 };
 
 }  // namespace hanbetsu::svm

@@ -1,7 +1,10 @@
 #include "svm/row_map.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <utility>
 
+#include "runtime/dense.hpp"
 #include "runtime/dispatch.hpp"
 #include "runtime/refuse.hpp"
 #include "runtime/table.hpp"
@@ -17,7 +20,7 @@ constexpr std::size_t row_cost = 12;
 bool is_sparse(const Table& table) { return table.layout == Table::Layout::sparse; }
 
 std::size_t stored_values(const Table& table, Range range) {
-  if (!is_sparse(table)) return range.size() * table.features;
+  if (!is_sparse(table)) return holds_plain_rows(table) ? 0 : range.size() * table.features;
   std::size_t count = 0;
   for (std::size_t row = range.begin; row < range.end; ++row) count += sparse_row(table, row).size();
   return count;
@@ -31,6 +34,11 @@ std::size_t total_capacity(std::span<const Row<double>> rows, const RowMap& map)
 
 }  // namespace
 
+bool holds_plain_rows(const Table& table) {
+  return table.layout == Table::Layout::strided && table.element == Element::float64 &&
+         table.feature_stride == 1 && std::cmp_equal(table.row_stride, table.features);
+}
+
 TableRows::TableRows(const Table& table, Range range)
     : count_(range.size()),
       capacity_(stored_values(table, range)),
@@ -41,9 +49,15 @@ TableRows::TableRows(const Table& table, Range range)
     read_sparse(table, range);
     return;
   }
-  read_rows(table, range, {0, table.features}, nullptr, values_.data(), table.features);
+  const double* values = values_.data();
+  if (holds_plain_rows(table)) {
+    values = static_cast<const double*>(table.data) + range.begin * table.features;
+    if (!std::isfinite(dot(values, values, count_ * table.features))) check_rows(table, range);
+  } else {
+    read_rows(table, range, {0, table.features}, nullptr, values_.data(), table.features);
+  }
   for (std::size_t i = 0; i < count_; ++i) {
-    rows_[i] = {values_.data() + i * table.features, nullptr, static_cast<Index>(table.features), 0};
+    rows_[i] = {values + i * table.features, nullptr, static_cast<Index>(table.features), 0};
   }
 }
 
@@ -93,10 +107,11 @@ std::size_t RowMap::capacity(const Row<double>& row) const {
 
 std::size_t RowMap::merge_shifts(const Row<double>& row, double* values, Index* features) const {
   std::size_t size = 0;
-  const auto put = [&](Index feature, double value) {
+  const auto put = [&, scale = scale_.empty() ? nullptr : scale_.data()](Index feature, double value) {
+    if (scale != nullptr) value *= scale[feature];
     features[size] = feature;
-    values[size] = scale_.empty() ? value : value * scale_[feature];
-    size += static_cast<std::size_t>(values[size] != 0);
+    values[size] = value;
+    size += static_cast<std::size_t>(value != 0);
   };
   auto next = shifted_.begin();
   for (std::size_t k = 0; k < row.size; ++k) {
@@ -125,15 +140,14 @@ void RowMap::shift_dense(const Row<double>& row, double* values) const {
 }
 
 Row<double> RowMap::apply(const Row<double>& row, double* values, Index* features) const {
-  const auto& vectors = tiles<VectorTiles>();
   std::size_t size = n_features_;
   if (sparse_ && row.features != nullptr) {
     size = merge_shifts(row, values, features);
   } else {
     shift_dense(row, values);
-    if (sparse_) size = vectors.compress(values, size, values, features);
+    if (sparse_) size = tiles<VectorTiles>().compress(values, size, values, features);
   }
-  return {values, sparse_ ? features : nullptr, static_cast<Index>(size), vectors.dot(values, values, size)};
+  return {values, sparse_ ? features : nullptr, static_cast<Index>(size), dot(values, values, size)};
 }
 
 MappedRows::MappedRows(std::span<const Row<double>> source, const RowMap& map)
@@ -141,12 +155,19 @@ MappedRows::MappedRows(std::span<const Row<double>> source, const RowMap& map)
       capacity_(total_capacity(source, map) + 1),
       rows_(count_),
       values_(capacity_),
-      features_(capacity_) {
+      features_(map.sparse() ? capacity_ : 0) {
   std::size_t used = 0;
   for (std::size_t i = 0; i < count_; ++i) {
-    rows_[i] = map.apply(source[i], values_.data() + used, features_.data() + used);
+    rows_[i] = map.apply(source[i], values_.data() + used, map.sparse() ? &features_[used] : nullptr);
     used += rows_[i].size;
   }
+}
+
+NarrowRows::NarrowRows(std::span<const Row<double>> source, double factor)
+    : count_(source.size()), rows_(count_), values_(total_size(source) + 1) {
+  float* next = values_.data();
+  for (std::size_t i = 0; i < count_; next += source[i++].size)
+    rows_[i] = scaled_row(source[i], factor, next);
 }
 
 }  // namespace hanbetsu::svm

@@ -1,6 +1,7 @@
 // From the caller's table to the rows that the kernel sees: z = (x - centre) * scale, dense or sparse.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <span>
 #include <vector>
@@ -12,8 +13,11 @@
 
 namespace hanbetsu::svm {
 
-/// A block of a table's rows in scratch memory: sparse if the table is, with repeated entries added up.
-/// Their squares are not set.
+/// Whether a table holds its rows just as the kernels read them.
+bool holds_plain_rows(const Table& table);
+
+/// A block of a table's rows, checked: in place if they are plain, otherwise in scratch memory. They are
+/// sparse if the table is, with repeated entries added up. Their squares are not set.
 class TableRows {
  public:
   TableRows(const Table& table, Range range);
@@ -29,6 +33,11 @@ class TableRows {
   Scratch<double> values_;
   Scratch<Index> features_;
 };
+
+/// How many rows RowMap::choose_storage needs to see.
+constexpr std::size_t storage_sample_rows(std::size_t rows, std::size_t features) {
+  return std::min(rows, std::clamp<std::size_t>((1 << 15) / features, 4, 32));
+}
 
 class RowMap {
  public:
@@ -55,6 +64,26 @@ class RowMap {
   std::span<const double> scale_;
   std::vector<Index> shifted_;  // The features whose centre is not zero.
   bool sparse_ = false;
+};
+
+/// A row times `factor`, in T. It shares the original's features.
+template <class T>
+Row<T> scaled_row(const Row<double>& row, double factor, T* values) {
+  for (std::size_t k = 0; k < row.size; ++k) values[k] = static_cast<T>(row.values[k] * factor);
+  return {values, row.features, row.size, static_cast<T>(row.square * factor * factor)};
+}
+
+/// Rows times `factor`, in float32 and in scratch memory.
+class NarrowRows {
+ public:
+  NarrowRows(std::span<const Row<double>> source, double factor);
+
+  [[nodiscard]] std::span<const Row<float>> rows() const { return {rows_.data(), count_}; }
+
+ private:
+  std::size_t count_;
+  Scratch<Row<float>> rows_;
+  Scratch<float> values_;
 };
 
 /// Mapped rows in scratch memory.

@@ -78,9 +78,12 @@ Sample make_sample(std::span<const Row<double>> values, std::span<const std::int
     if (weights.empty() || weights[row] > 0) keys.push_back({scramble(keys.size()), row});
   }
   if (!values.empty()) {
-    parallel_blocks(keys.size(), 1024, 64.0 * values[0].size, [&](Range block) {
-      for (std::size_t i = block.begin; i < block.end; ++i) keys[i].hash = hash_of(values[keys[i].row]);
-    });
+    const double row_size = mean_size(values);
+    parallel_blocks(keys.size(), static_cast<std::size_t>(16384 / row_size) + 1, 64 * row_size,
+                    [&](Range block) {
+                      for (std::size_t i = block.begin; i < block.end; ++i)
+                        keys[i].hash = hash_of(values[keys[i].row]);
+                    });
   }
   keys = sorted_keys(keys, classes, n_classes);
 

@@ -22,13 +22,17 @@ namespace hanbetsu {
 namespace svm {
 namespace {
 
+// A block has enough rows to share each strip of support vectors, unless their features or pairs would leave
+// the cache.
+constexpr std::size_t block_step = 24;
+constexpr std::size_t block_cells = 1 << 16;
+
 class SvmScorer final : public Scorer {
  public:
   SvmScorer(std::shared_ptr<const Machines> machines, bool pairwise, std::vector<double> prior_shifts)
       : machines_(std::move(machines)), pairwise_(pairwise), prior_shifts_(std::move(prior_shifts)) {
     const std::size_t n_classes = solution().support_counts.size();
     const std::size_t n_pairs = machines_->pairs().size();
-    // Enough rows to share each strip of support vectors, unless their features or pairs would overflow L2.
     const std::size_t per_row =
         n_pairs + (solution().support_vectors.row_starts.empty() ? solution().centre.size() : 0);
     shape_ = {ModelKind::support_vector_machine,
@@ -36,7 +40,7 @@ class SvmScorer final : public Scorer {
               n_classes,
               pairwise || n_classes == 2 ? n_pairs : n_classes,
               !solution().slopes.empty(),
-              per_row < 1024 ? std::size_t{96} : std::size_t{24},
+              std::clamp<std::size_t>(block_cells / (block_step * per_row), 1, 8) * block_step,
               machines_->work_per_row()};
   }
 
@@ -47,11 +51,16 @@ class SvmScorer final : public Scorer {
   void class_scores(const Table& table, Range rows, double* out, std::size_t stride) const override {
     if (shape_.has_probabilities) {
       log_posteriors(table, rows, out, stride);
-    } else if (shape_.n_classes == 2) {
-      std::fill_n(out, stride, 0.0);
-      machines_->decide(table, rows, out + stride, stride);
     } else {
-      votes(table, rows, out, stride);
+      votes(&Machines::decide, table, rows, out, stride);
+    }
+  }
+
+  void winning_scores(const Table& table, Range rows, double* out, std::size_t stride) const override {
+    if (shape_.has_probabilities) {
+      log_posteriors(table, rows, out, stride);
+    } else {
+      votes(&Machines::decide_winner, table, rows, out, stride);
     }
   }
 
@@ -59,7 +68,7 @@ class SvmScorer final : public Scorer {
     if (pairwise_ || shape_.n_classes == 2) {
       machines_->decide(table, rows, out, stride);
     } else {
-      votes(table, rows, out, stride);
+      votes(&Machines::decide, table, rows, out, stride);
     }
   }
 
@@ -77,9 +86,15 @@ class SvmScorer final : public Scorer {
   void write(ArchiveWriter& archive) const override { write_svm(archive, solution(), pairwise_); }
 
  private:
-  void votes(const Table& table, Range rows, double* out, std::size_t stride) const {
+  void votes(decltype(&Machines::decide) decide, const Table& table, Range rows, double* out,
+             std::size_t stride) const {
+    if (shape_.n_classes == 2) {
+      std::fill_n(out, stride, 0.0);
+      (*machines_.*decide)(table, rows, out + stride, stride);
+      return;
+    }
     const Scratch<double> pairs(machines_->pairs().size() * stride);
-    machines_->decide(table, rows, pairs.data(), stride);
+    (*machines_.*decide)(table, rows, pairs.data(), stride);
     tiles<CouplingTiles>().vote(pairs.data(), shape_.n_classes, stride, out);
   }
 

@@ -23,23 +23,14 @@ constexpr std::size_t crawling_steps = 12;
 // 4 MB of float32 values. SMO's passes over anything larger cost more than they save.
 constexpr std::size_t largest_block = 1024;
 static_assert(largest_block <= largest_smo_block);
+// With the whole matrix at hand and rows this short, SMO runs on it directly.
+constexpr std::size_t direct_row_bytes = largest_block * sizeof(float);
 // Rounds leave float32 for good once its noise reaches this share of the margin.
 constexpr double most_narrow_noise = 0.25;
 
 template <class T>
 double smo_step_work(std::size_t size) {
   return 1500 + 3.0 * sizeof(T) * static_cast<double>(size);
-}
-
-// The share of the rows that are support vectors, or inside the margin and so likely to become one.
-double share_inside(const Dual& dual, const DualProblem& problem, const Extremes& extremes) {
-  const double intercept = dual.intercept(extremes);
-  std::size_t inside = 0;
-  for (std::size_t i = 0; i < dual.size(); ++i) {
-    inside +=
-        static_cast<std::size_t>(dual.beta(i) != 0 || problem.sign(i) * (dual.residual(i) - intercept) > 0);
-  }
-  return static_cast<double>(inside) / static_cast<double>(dual.size());
 }
 
 }  // namespace
@@ -67,6 +58,14 @@ void Solver::raise_penalty(double c) {
 void Solver::start_from(std::span<const double> beta) {
   for (std::size_t i = 0; i < beta.size(); ++i) dual_.set_beta(i, beta[i]);
   refresh(shrinking_.active());
+}
+
+double Solver::share_inside(Indices variables) const {
+  const double intercept = dual_.intercept(extremes());
+  const auto inside = std::ranges::count_if(variables, [&](Index i) {
+    return dual_.beta(i) != 0 || problem_.sign(i) * (dual_.residual(i) - intercept) > 0;
+  });
+  return static_cast<double>(inside) / static_cast<double>(variables.size());
 }
 
 // A little under the tolerance, so that the check in float64 usually passes at once.
@@ -100,7 +99,6 @@ Outcome Solver::solve(SolverLimits limits) {
       }
     }
     if (settings_.progress) settings_.progress(steps_, shrinking_.active().size(), now.gap());
-    consider_whole_matrix(now);
     // A cache that holds every row it needs makes the whole problem nearly as cheap as a shrunken one.
     if (steps_ > 0 && !access_.has_room() && shrinking_.shrink(dual_, now)) access_.drop_caches();
     stalled = !advance(now);
@@ -117,8 +115,7 @@ bool Solver::advance(const Extremes& extremes) {
 
 // Runs method(block, its goal) and takes on the result. Returns how many variables moved.
 template <class T, class Method>
-std::size_t Solver::solve_block(Indices variables, const Extremes& extremes, T* kernel,
-                                const Method& method) {
+std::size_t Solver::solve_block(Indices variables, const Extremes& extremes, T* room, const Method& method) {
   const std::size_t size = variables.size();
   const std::size_t stride = round_up(size, max_lanes<T>);
   const Scratch<double> lower(size);
@@ -135,7 +132,7 @@ std::size_t Solver::solve_block(Indices variables, const Extremes& extremes, T* 
   }
   const bool whole = size == shrinking_.active().size();
   const double block_goal = std::max(0.9 * goal(), (whole ? 1e-4 : block_reduction) * extremes.gap());
-  access_.block(variables, kernel);
+  const T* const kernel = access_.block(variables, room);
   method(Block<T>{size, stride, kernel, lower.data(), upper.data(), beta.data(), residual.data()},
          block_goal);
 
@@ -158,32 +155,41 @@ bool Solver::smo_round(const Extremes& extremes) {
   constexpr double scan_work = 200;
   const double work_before = work();
   const Indices active = shrinking_.active();
+  if (access_.whole_matrix_pays<T>(active.size(), [&] { return share_inside(active); }))
+    access_.compute_whole_matrix<T>(active);
   const std::size_t most = std::min(largest_block, access_.prepare<T>(active));
-  const Indices variables =
-      working_set_.next(dual_, active, extremes, most, steps_ > coupled_steps * support_size_);
+  const bool coupled = steps_ > coupled_steps * support_size_;
+  const bool direct =
+      access_.holds_whole_matrix<T>() && active.size() * sizeof(T) <= direct_row_bytes && !coupled;
+  const Indices chosen = direct ? active : working_set_.next(dual_, active, extremes, most, coupled);
+  std::vector<Index> variables(chosen.begin(), chosen.end());
+  std::ranges::sort(variables);
   const std::size_t size = variables.size();
   const std::size_t stride = round_up(size, max_lanes<T>);
-  const Scratch<T> kernel((size + 3) * stride);
+  const Scratch<T> workspace(3 * stride);
+  const Scratch<T> room(direct ? 0 : size * stride);
 
   BlockResult result{};
   const std::size_t moved =
-      solve_block(variables, extremes, kernel.data(), [&](const Block<T>& block, double block_goal) {
-        const std::size_t steps = std::min(most_steps_per_variable * size, settings_.most_steps - steps_);
-        result = tiles<SmoTiles<T>>().solve(block, block_goal, steps, kernel.data() + size * stride);
+      solve_block(variables, extremes, room.data(), [&](const Block<T>& block, double block_goal) {
+        const std::size_t steps = std::min((direct ? coupled_steps : most_steps_per_variable) * size,
+                                           settings_.most_steps - steps_);
+        result = tiles<SmoTiles<T>>().solve(block, block_goal, steps, workspace.data());
       });
   steps_ += result.steps;
   gain_ += result.gain;
   step_work_ += smo_step_work<T>(size) * static_cast<double>(result.steps) +
                 scan_work * static_cast<double>(active.size());
-  working_set_.record(moved, active.size());
+  if (!direct) working_set_.record(moved, active.size());
   schedule_.record_smo(result.gain, work() - work_before);
   return moved > 0;
 }
 
 void Solver::newton_round(const Extremes& extremes) {
   const double work_before = work();
-  const std::vector<Index> variables =
+  std::vector<Index> variables =
       free_and_worst(dual_, shrinking_.active(), extremes, schedule_.block_size(extremes.free));
+  std::ranges::sort(variables);
   const std::size_t size = variables.size();
   if (size > NewtonSchedule::small_block) access_.lend_memory();
   Buffer<double> kernel(size * round_up(size, max_lanes<double>));
@@ -199,24 +205,11 @@ void Solver::newton_round(const Extremes& extremes) {
   schedule_.record_newton(extremes.free, result.gain, work() - work_before);
 }
 
-// If most rows will be support vectors and a value is dear, the cheapest way is the whole float64 matrix at
-// once: symmetry halves it, and nothing needs checking afterwards. The rows inside the margin of a rough
-// solution tell whether they will.
-void Solver::consider_whole_matrix(const Extremes& extremes) {
-  const std::size_t size = problem_.size();
-  const bool small = size <= 2 * WorkingSet::usual_size(size);
-  if (!(small || 5 * support_size_ >= size) || std::exchange(whole_matrix_considered_, true)) return;
-  if (shrinking_.active().size() < size || !access_.whole_matrix_suits()) return;
-  if (share_inside(dual_, problem_, extremes) < 0.6) return;
-  access_.compute_whole_matrix();
-  narrow_ = false;
-  refresh(shrinking_.active());
-}
-
 void Solver::restore(bool finishing) {
   if (shrinking_.active().size() == problem_.size()) return;
   access_.drop_caches();
-  if (finishing && ledger_.bound(shrinking_.active().front()) > 1) {  // The check would recompute nearly all.
+  const bool rough = ledger_.noise() > settings_.tolerance && ledger_.bound(shrinking_.active().front()) > 1;
+  if (finishing && rough) {  // The check would recompute nearly all.
     narrow_ = narrow_ && ledger_.noise() < most_narrow_noise;
     shrinking_.restore([](Indices, const Terms&) {});
     refresh(shrinking_.active());
@@ -229,14 +222,18 @@ void Solver::restore(bool finishing) {
   work_at_restore_ = work();
 }
 
+void Solver::recompute(Indices variables, const Terms& support) {
+  for (const Index i : variables) dual_.residual(i) = problem_.sign(i);
+  access_.subtract<double>(support, variables, dual_);
+}
+
 // Computes these residuals afresh, in float64.
 void Solver::refresh(Indices variables) {
   const Terms support = dual_.support();
   support_size_ = support.variables.size();
-  if (access_.holds_whole_matrix() && !variables.empty())
+  if (access_.holds_whole_matrix<double>() && !variables.empty())
     variables = shrinking_.active();  // All cost less than some.
-  for (const Index i : variables) dual_.residual(i) = problem_.sign(i);
-  access_.subtract<double>(support, variables, dual_);
+  recompute(variables, support);
   ledger_.settle(variables, support);
 }
 
@@ -245,7 +242,12 @@ std::optional<Outcome> Solver::verify(bool stalled) {
   constexpr int most_failed_checks = 3;
   const bool noisy = ledger_.noise() > most_narrow_noise;
   const double negligible = 1e-6 * settings_.tolerance;
-  dual_.sweep_dust(negligible / mean_diagonal(kernels_, problem_));
+  dual_.sweep_dust(negligible / ledger_.kernel_size());
+  if (narrow_ && !stalled && ledger_.noise() < settings_.tolerance) {
+    const Terms support = dual_.support();
+    ledger_.settle_extremes(dual_, negligible, [&](Indices variables) { recompute(variables, support); });
+    if (extremes().gap() <= settings_.tolerance) return Outcome::converged;
+  }
   refresh(ledger_.doubtful(dual_, negligible));
   const double gap = std::max(extremes().gap(), 0.0);
   if (gap <= settings_.tolerance && ledger_.noise() <= 4 * settings_.tolerance) return Outcome::converged;

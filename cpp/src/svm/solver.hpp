@@ -50,6 +50,8 @@ class Solver {
 
   [[nodiscard]] const Dual& dual() const { return dual_; }
   [[nodiscard]] std::size_t steps() const { return steps_; }
+  /// The share of these variables that are support vectors, or inside the margin and so likely to become one.
+  [[nodiscard]] double share_inside(Indices variables) const;
 
  private:
   [[nodiscard]] double goal() const;
@@ -62,10 +64,10 @@ class Solver {
   bool smo_round(const Extremes& extremes);
   void newton_round(const Extremes& extremes);
   template <class T, class Method>
-  std::size_t solve_block(Indices variables, const Extremes& extremes, T* kernel, const Method& method);
+  std::size_t solve_block(Indices variables, const Extremes& extremes, T* room, const Method& method);
 
-  void consider_whole_matrix(const Extremes& extremes);
   void restore(bool finishing);
+  void recompute(Indices variables, const Terms& support);
   void refresh(Indices variables);
   std::optional<Outcome> verify(bool stalled);
 
@@ -79,8 +81,6 @@ class Solver {
   KernelAccess access_;
   WorkingSet working_set_;
   bool narrow_;  // Whether rounds run in float32.
-
-  bool whole_matrix_considered_ = false;
 
   std::size_t steps_ = 0;
   std::size_t support_size_ = 0;

@@ -69,10 +69,11 @@ void collect_support(const Sample& sample, std::span<const PairSolution> pairs, 
   }
 }
 
-OwnedTable collect_weights(std::span<const PairSolution> pairs, std::size_t n_features) {
+OwnedTable collect_weights(std::span<const PairSolution> pairs, std::size_t n_features, Indices used) {
   OwnedTable table{0, n_features, {}, {0}};
   for (const PairSolution& pair : pairs) {
-    const Terms& weights = pair.weights;
+    Terms weights = pair.weights;
+    for (Index& feature : weights.variables) feature = used.empty() ? feature : used[feature];
     append_row(table, {weights.values.data(), weights.variables.data(),
                        static_cast<Index>(weights.values.size()), 0});
   }

@@ -15,6 +15,7 @@ namespace hanbetsu::svm {
 void collect_support(const Sample& sample, std::span<const PairSolution> pairs, double c,
                      std::span<const double> class_factors, SvmSolution& solution);
 
-OwnedTable collect_weights(std::span<const PairSolution> pairs, std::size_t n_features);
+/// `used` is as in FeatureSpace.
+OwnedTable collect_weights(std::span<const PairSolution> pairs, std::size_t n_features, Indices used);
 
 }  // namespace hanbetsu::svm

@@ -28,10 +28,7 @@ std::vector<double> class_factors(const Sample& sample, const SvmOptions& option
 }  // namespace
 
 Points<double> read_values(const Dataset& data, const SvmOptions& options) {
-  if (options.kernel == Kernel::precomputed) return {};
-  RowMap unchanged(data.table.features, {}, {});
-  choose_storage(data.table, unchanged);
-  return read_points(data.table, unchanged);
+  return options.kernel == Kernel::precomputed ? Points<double>{} : read_plain(data.table);
 }
 
 Trainer::Trainer(const Dataset& data, const Points<double>& values, std::span<const double> weights,
@@ -42,7 +39,7 @@ Trainer::Trainer(const Dataset& data, const Points<double>& values, std::span<co
       class_factors_(class_factors(sample_, options)) {
   if (options.kernel == Kernel::precomputed) return;
   space_ = place_points(values.select(sample_.first_rows()), sample_.weights, values.n_features, options);
-  if (options.kernel == Kernel::linear || space_.spread == 0) return;
+  if (space_.spread == 0) return;
   narrow_factor_ = std::exp2(-std::round(std::log2(space_.spread) / 2));  // Any units then fit float32.
   narrow_ = narrow_points(space_.points, narrow_factor_);
 }
@@ -136,7 +133,8 @@ SvmSolution Trainer::assemble(const std::vector<PairSolution>& pairs, double c, 
   collect_support(sample_, pairs, c, class_factors_, solution);
   if (options_.kernel != Kernel::precomputed)
     solution.support_vectors = copy_rows(data_.table, solution.support);
-  if (options_.kernel == Kernel::linear) solution.weights = collect_weights(pairs, data_.table.features);
+  if (options_.kernel == Kernel::linear)
+    solution.weights = collect_weights(pairs, data_.table.features, space_.used);
   for (const PairSolution& pair : pairs) {
     solution.intercepts.push_back(pair.intercept);
     solution.weight_norms.push_back(std::sqrt(std::max(pair.squared_norm, 0.0)));

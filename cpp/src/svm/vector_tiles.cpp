@@ -8,21 +8,8 @@ namespace {
 
 using V = Vec<double>;
 constexpr std::size_t width = lanes<double>;
-// Independent sums, enough to cover the latency of a multiply-add when loads set the pace.
-constexpr std::size_t chains = 4;
-
-inline double dot(const double* a, const double* b, std::size_t size) {
-  V sums[chains] = {};
-  std::size_t i = 0;
-  for (; i + chains * width <= size; i += chains * width) {
-    unroll<chains>([&](auto c) { sums[c] = fma(load(a + i + c * width), load(b + i + c * width), sums[c]); });
-  }
-  V total = (sums[0] + sums[1]) + (sums[2] + sums[3]);
-  for (; i + width <= size; i += width) total = fma(load(a + i), load(b + i), total);
-  double sum = sum_of(total);
-  for (std::size_t k = 0; k < size % width; ++k) sum += a[i + k] * b[i + k];
-  return sum;
-}
+// Enough to cover the latency of a multiply-add, and no more streams than the prefetchers follow.
+constexpr std::size_t shared_rows = 8;
 
 inline void add_scaled(double factor, const double* x, double* sum, std::size_t size) {
   std::size_t i = 0;
@@ -38,28 +25,95 @@ void rotate(double cosine, double sine, double* __restrict a, double* __restrict
   }
 }
 
+// Dense rows go several at a time, and share each vector of the other operand.
+template <std::size_t Rows>
+void project_dense(const Row<double>* rows, std::size_t count, const double* vector, double* out) {
+  std::size_t i = 0;
+  for (; i + Rows <= count; i += Rows) {
+    const std::size_t size = rows[i].size;
+    V sums[Rows] = {};
+    std::size_t k = 0;
+    for (; k + width <= size; k += width) {
+      unroll<Rows>([&](auto r) { sums[r] = fma(load(rows[i + r].values + k), load(vector + k), sums[r]); });
+    }
+    double totals[Rows];
+    unroll<Rows>([&](auto r) { totals[r] = sum_of(sums[r]); });
+    for (std::size_t left = size % width; left > 0; --left, ++k) {
+      unroll<Rows>([&](auto r) { totals[r] += rows[i + r].values[k] * vector[k]; });
+    }
+    unroll<Rows>([&](auto r) { out[i + r] = totals[r]; });
+  }
+  if constexpr (Rows > 1) project_dense<1>(rows + i, count - i, vector, out + i);
+}
+
 void project_rows(const Row<double>* rows, std::size_t count, const double* vector, double* out) {
+  if (count > 0 && rows[0].features == nullptr) {
+    project_dense<shared_rows>(rows, count, vector, out);
+    return;
+  }
   for (std::size_t i = 0; i < count; ++i) {
     const Row<double>& row = rows[i];
-    if (row.features == nullptr) {
-      out[i] = dot(row.values, vector, row.size);
-      continue;
+    double even = 0;
+    double odd = 0;
+    for (std::size_t k = 1; k < row.size; k += 2) {
+      even += row.values[k - 1] * vector[row.features[k - 1]];
+      odd += row.values[k] * vector[row.features[k]];
     }
-    double sum = 0;
-    for (std::size_t k = 0; k < row.size; ++k) sum += row.values[k] * vector[row.features[k]];
-    out[i] = sum;
+    if (row.size % 2 == 1) even += row.values[row.size - 1] * vector[row.features[row.size - 1]];
+    out[i] = even + odd;
   }
 }
 
+template <std::size_t Rows>
+void add_dense(const Row<double>* rows, std::size_t count, const double* factors, double* __restrict sum) {
+  std::size_t i = 0;
+  for (; i + Rows <= count; i += Rows) {
+    const std::size_t size = rows[i].size;
+    const double* values[Rows];
+    V spread[Rows];
+    unroll<Rows>([&](auto r) {
+      values[r] = rows[i + r].values;
+      spread[r] = broadcast(factors[i + r]);
+    });
+    std::size_t k = 0;
+    for (; k + width <= size; k += width) {
+      V terms{};
+      unroll<Rows>([&](auto r) { terms = fma(spread[r], load(values[r] + k), terms); });
+      store(sum + k, load(sum + k) + terms);
+    }
+    for (std::size_t left = size % width; left > 0; --left, ++k) {
+      double terms = 0;
+      unroll<Rows>([&](auto r) { terms += spread[r][0] * values[r][k]; });
+      sum[k] += terms;
+    }
+  }
+  if constexpr (Rows > 1) add_dense<1>(rows + i, count - i, factors + i, sum);
+}
+
 void add_rows(const Row<double>* rows, std::size_t count, const double* factors, double* sum) {
+  if (count > 0 && rows[0].features == nullptr) {
+    add_dense<shared_rows>(rows, count, factors, sum);
+    return;
+  }
   for (std::size_t i = 0; i < count; ++i) {
     const Row<double>& row = rows[i];
     const double factor = factors[i];
-    if (row.features == nullptr) {
-      add_scaled(factor, row.values, sum, row.size);
-      continue;
-    }
     for (std::size_t k = 0; k < row.size; ++k) sum[row.features[k]] += factor * row.values[k];
+  }
+}
+
+void add_moments(const Row<double>& row, double share, double* __restrict sums, double* __restrict squares,
+                 double* __restrict reach) {
+  const auto add = [&](std::size_t feature, double value) {
+    const double size = __builtin_fabs(value);
+    sums[feature] += share * value;
+    squares[feature] += share * value * value;
+    reach[feature] = size > reach[feature] ? size : reach[feature];
+  };
+  if (row.features == nullptr) {
+    for (std::size_t k = 0; k < row.size; ++k) add(k, row.values[k]);
+  } else {
+    for (std::size_t k = 0; k < row.size; ++k) add(row.features[k], row.values[k]);
   }
 }
 
@@ -87,8 +141,8 @@ std::size_t compress(const double* values, std::size_t size, double* kept, Index
 
 template <>
 const svm::VectorTiles& tiles_for<svm::VectorTiles, ThisIsa>() {
-  static constexpr svm::VectorTiles table{svm::dot,          svm::add_scaled, svm::rotate,
-                                          svm::project_rows, svm::add_rows,   svm::compress};
+  static constexpr svm::VectorTiles table{svm::add_scaled, svm::rotate,      svm::project_rows,
+                                          svm::add_rows,   svm::add_moments, svm::compress};
   return table;
 }
 

@@ -8,7 +8,6 @@
 namespace hanbetsu::svm {
 
 struct VectorTiles {
-  double (*dot)(const double* a, const double* b, std::size_t size);
   /// sum += factor * x
   void (*add_scaled)(double factor, const double* x, double* sum, std::size_t size);
   /// (a, b) becomes (cosine a + sine b, cosine b - sine a).
@@ -17,6 +16,8 @@ struct VectorTiles {
   void (*project_rows)(const Row<double>* rows, std::size_t count, const double* vector, double* out);
   /// sum += factors[i] * rows[i], for each i
   void (*add_rows)(const Row<double>* rows, std::size_t count, const double* factors, double* sum);
+  /// For each of the row's values x: sums += share x, squares += share x^2, and reach becomes at least |x|.
+  void (*add_moments)(const Row<double>& row, double share, double* sums, double* squares, double* reach);
   /// Writes the values that are not zero with their positions, and returns their number. `kept` may be
   /// `values`.
   std::size_t (*compress)(const double* values, std::size_t size, double* kept, Index* positions);
