@@ -64,7 +64,8 @@ def _read_polars(frame: Any, name: str) -> tuple[Table, list[Any]]:
         array = np.array(frame.rows(), np.float64) if tiny else frame.to_numpy()
         if _core.is_readable(array, 2):
             return array, names
-    return _read_columns(frame.get_columns(), names, n_rows, name), names
+    # A frame read from a file is in chunks, which polars joins on all its threads.
+    return _read_columns(frame.rechunk().get_columns(), names, n_rows, name), names
 
 
 def _read_array(array: Array, name: str) -> Array:
