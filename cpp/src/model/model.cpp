@@ -1,4 +1,4 @@
-// Making a model from a scorer, its names and a rule. Scoring is in scoring.cpp, the file in model_file.cpp.
+// Making a model from a scorer, its names and a rule. Scoring is in scoring.cpp, the file in serving/.
 #include "hanbetsu/model.hpp"
 
 #include <utility>

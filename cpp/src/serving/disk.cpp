@@ -1,4 +1,4 @@
-#include "model/disk.hpp"
+#include "serving/disk.hpp"
 
 #include <algorithm>
 #include <array>

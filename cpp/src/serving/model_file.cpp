@@ -4,9 +4,9 @@
 #include "discriminant/file.hpp"
 #include "hanbetsu/model.hpp"
 #include "model/archive.hpp"
-#include "model/disk.hpp"
 #include "model/scorer.hpp"
 #include "runtime/refuse.hpp"
+#include "serving/disk.hpp"
 #include "svm/file.hpp"
 
 namespace hanbetsu {
