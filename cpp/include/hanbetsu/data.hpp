@@ -100,6 +100,8 @@ struct Dataset {
   std::size_t n_classes = 0;
   std::span<const double> weights = {};  ///< One per row, or none. Weight k equals k copies of the row.
   Schema schema = {};
+
+  [[nodiscard]] double weight(std::size_t row) const { return weights.empty() ? 1 : weights[row]; }
 };
 
 }  // namespace hanbetsu

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "discriminant/regularise.hpp"
+#include "runtime/checks.hpp"
 #include "runtime/dense.hpp"
 #include "runtime/refuse.hpp"
 
@@ -71,10 +72,6 @@ void set_linear_terms(DiscriminantFit& fit) {
   std::ranges::copy(direction.cells(), fit.coefficients.row(1));
   const auto along = [&](std::size_t k) { return dot(direction.row(0), means.row(k), features); };
   fit.constants = {0, -(along(0) + along(1)) / 2};
-}
-
-bool all_finite(std::span<const double> values) {
-  return std::ranges::all_of(values, [](double value) { return std::isfinite(value); });
 }
 
 [[noreturn]] void refuse_overflow() {

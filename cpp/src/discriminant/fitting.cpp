@@ -96,7 +96,7 @@ Model discriminant_from_statistics(std::span<const double> means, std::size_t n_
     refuse("covariance has ", covariances.size(), " values. Give ", moments.n_squares(), " x ", features,
            " x ", features, ".");
   }
-  if (!std::ranges::all_of(means, [](double mean) { return std::isfinite(mean); })) {
+  if (!all_finite(means)) {
     refuse("means contains NaN or infinity. Give finite numbers.");
   }
   std::ranges::fill(moments.weights, 1.0);

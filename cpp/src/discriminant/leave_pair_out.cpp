@@ -67,7 +67,7 @@ class PairScorer {
     std::vector<std::size_t> classes;
     for (std::size_t i = 0; i < data.table.rows; ++i) {
       classes.push_back(data.classes[i] == 0 ? 0 : 1);
-      if (weight_of(i) > 0) members_[classes[i]].push_back(i);
+      if (data_.weight(i) > 0) members_[classes[i]].push_back(i);
     }
     if (members_[0].size() < 2 || members_[1].size() < 2) {
       refuse("Leaving a pair out needs at least two rows of each class. Add more rows.");
@@ -81,15 +81,14 @@ class PairScorer {
     const double work = static_cast<double>(credits.size() * members_[0].size()) *
                         static_cast<double>(8 * fit_.n_features() + 1000);
     // Refits are threaded within, and each holds a copy of the rows.
-    parallel_for(credits.size(), whitened_.empty() ? 0 : work,
-                 [&](std::size_t n) { credits[n] = weight_of(members_[1][n]) * credit_of(members_[1][n]); });
+    parallel_for(credits.size(), whitened_.empty() ? 0 : work, [&](std::size_t n) {
+      credits[n] = data_.weight(members_[1][n]) * credit_of(members_[1][n]);
+    });
     return std::accumulate(credits.begin(), credits.end(), 0.0) / fit_.moments->weights[0] /
            fit_.moments->weights[1];
   }
 
  private:
-  [[nodiscard]] double weight_of(std::size_t i) const { return data_.weights.empty() ? 1 : data_.weights[i]; }
-
   // The weight of the negative rows that positive row i beats.
   [[nodiscard]] double credit_of(std::size_t i) const {
     double credit = 0;
@@ -98,7 +97,7 @@ class PairScorer {
       if (n % rows_between_interrupts == rows_between_interrupts - 1) check_interrupt();
       const std::size_t j = members_[0][n];
       if (const std::optional<double> closed = closed_form(i, j)) {
-        credit += weight_of(j) * *closed;
+        credit += data_.weight(j) * *closed;
       } else {
         left.push_back(j);
       }
@@ -108,8 +107,8 @@ class PairScorer {
 
   [[nodiscard]] std::optional<double> closed_form(std::size_t i, std::size_t j) const {
     if (whitened_.empty()) return {};
-    const Removal positive{1, weight_of(i), fit_.moments->weights[1]};
-    const Removal negative{0, weight_of(j), fit_.moments->weights[0]};
+    const Removal positive{1, data_.weight(i), fit_.moments->weights[1]};
+    const Removal negative{0, data_.weight(j), fit_.moments->weights[0]};
     double lead = 0;
     double size = 0;
     double terms = 0;
@@ -147,7 +146,7 @@ class PairScorer {
           };
           const double high = score(Table::row_major(row.data(), 1, features));
           const double low = score(negative);
-          credits[n] = weight_of(negatives[n]) * credit_for(high - low, std::abs(high) + std::abs(low));
+          credits[n] = data_.weight(negatives[n]) * credit_for(high - low, std::abs(high) + std::abs(low));
         });
     return std::accumulate(credits.begin(), credits.end(), 0.0);
   }

@@ -86,7 +86,7 @@ class ClosedForm {
     const Matrix y = whitened_rows(fit_, precision_, data.table, rows);
     for (std::size_t i = rows.begin; i < rows.end; ++i) {
       const auto own = static_cast<std::size_t>(data.classes[i]);
-      const Removal row{own, data.weights.empty() ? 1 : data.weights[i], fit_.moments->weights.at(own)};
+      const Removal row{own, data.weight(i), fit_.moments->weights.at(own)};
       if (!score_row(y.row(i - rows.begin), row, scores.row(i))) needs_refit[i] = 1;
     }
   }

@@ -35,7 +35,7 @@ struct Member {
 std::vector<std::vector<Member>> members_of(const Dataset& data) {
   std::vector<std::vector<Member>> members(data.n_classes);
   for (std::size_t i = 0; i < data.table.rows; ++i) {
-    const double weight = data.weights.empty() ? 1 : data.weights[i];
+    const double weight = data.weight(i);
     if (weight == 0) continue;
     std::vector<Member>& own = members.at(static_cast<std::size_t>(data.classes[i]));
     own.push_back({i, weight});

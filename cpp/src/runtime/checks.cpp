@@ -25,12 +25,16 @@ std::vector<double> class_totals(const Dataset& data, Range rows) {
       refuse("Row ", i, " has class ", data.classes[i], ". Classes must be from 0 to ", data.n_classes - 1,
              ".");
     }
-    totals[k * tallies + i % tallies] += data.weights.empty() ? 1 : data.weights[i];
+    totals[k * tallies + i % tallies] += data.weight(i);
   }
   return totals;
 }
 
 }  // namespace
+
+bool all_finite(std::span<const double> values) {
+  return std::ranges::all_of(values, [](double value) { return std::isfinite(value); });
+}
 
 void check_table(const Table& table) {
   if (table.layout == Table::Layout::columns) {

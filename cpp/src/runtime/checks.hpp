@@ -9,6 +9,8 @@
 
 namespace hanbetsu {
 
+bool all_finite(std::span<const double> values);
+
 /// Refuses a table whose parts do not fit its shape.
 void check_table(const Table& table);
 

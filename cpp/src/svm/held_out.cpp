@@ -26,7 +26,7 @@ HeldOut::HeldOut(const Dataset& data, std::span<const std::int64_t> rows) : n_cl
     const auto at = static_cast<std::size_t>(row);
     if (at >= data.table.rows)
       refuse("A fold changed during the call. Keep other threads from writing to it.");
-    if (!data.weights.empty() && data.weights[at] == 0) continue;
+    if (data.weight(at) == 0) continue;
     counted.push_back(row);
     classes_.push_back(data.classes[at]);
     if (!data.weights.empty()) weights_.push_back(data.weights[at]);

@@ -70,7 +70,7 @@ std::vector<double> fold_weights(const Dataset& data, std::span<const std::int64
   for (const std::int64_t row : train) {
     const auto at = static_cast<std::size_t>(row);
     double& weight = weights.at(at);  // Another thread may have changed the fold since its check.
-    weight += data.weights.empty() ? 1 : data.weights[at];
+    weight += data.weight(at);
   }
   if (!(std::ranges::max(weights) > 0)) refuse("A fold has no training rows with weight. Use fewer folds.");
   return weights;
