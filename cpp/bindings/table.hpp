@@ -5,6 +5,7 @@
 #include <pybind11/numpy.h>
 
 #include <algorithm>
+#include <cstring>
 #include <optional>
 #include <span>
 #include <vector>
@@ -39,17 +40,22 @@ Array<T> array_of(const std::vector<T>& values, py::array::ShapeContainer shape)
   return array;
 }
 
-/// A copy. Out of memory, py::bytes's own constructor would raise RuntimeError and not MemoryError.
-inline py::bytes bytes_of(std::span<const std::byte> bytes) {
-  PyObject* copy = PyBytes_FromStringAndSize(reinterpret_cast<const char*>(bytes.data()), std::ssize(bytes));
-  if (copy == nullptr) throw py::error_already_set();
-  return py::reinterpret_steal<py::bytes>(copy);
-}
-
 /// The same with one axis.
 template <class T>
 Array<T> flat(const std::vector<T>& values) {
   return array_of(values, {values.size()});
+}
+
+/// A copy, which Ctrl-C can stop. Out of memory it raises MemoryError, as py::bytes's constructor does not.
+inline py::bytes bytes_of(std::span<const std::byte> bytes) {
+  constexpr std::size_t piece = std::size_t{16} << 20;
+  auto copy = py::reinterpret_steal<py::bytes>(PyBytes_FromStringAndSize(nullptr, std::ssize(bytes)));
+  if (!copy) throw py::error_already_set();
+  for (std::size_t done = 0; done < bytes.size(); done += piece) {
+    std::memcpy(PyBytes_AS_STRING(copy.ptr()) + done, &bytes[done], std::min(piece, bytes.size() - done));
+    if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+  }
+  return copy;
 }
 
 /// The element type of a plain ndarray of `dimensions` axes that the core can read in place.
