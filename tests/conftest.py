@@ -1,8 +1,16 @@
 import os
 from pathlib import Path
 
+import hanbetsu
 import numpy as np
 import pytest
+
+
+@pytest.fixture(autouse=True)
+def restore_threads():
+    before = hanbetsu.get_num_threads()
+    yield
+    hanbetsu.set_num_threads(before)
 
 
 @pytest.fixture(scope="session")

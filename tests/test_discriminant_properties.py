@@ -57,14 +57,11 @@ def test_large_shapes_match_the_reference(Model, shape):
 @pytest.mark.parametrize("shape", [(60_000, 9, 3), (1200, 270, 2), (40, 9000, 2)])
 def test_threads_do_not_change_a_bit(Model, shape):
     X, y = overlapping(*shape)
-    before, results = hanbetsu.get_num_threads(), []
-    try:
-        for threads in (1, 2, 5):
-            hanbetsu.set_num_threads(threads)
-            model = Model().fit(X, y)
-            results.append((model.to_bytes(), model.decision_function(X).tobytes()))
-    finally:
-        hanbetsu.set_num_threads(before)
+    results = []
+    for threads in (1, 2, 5):
+        hanbetsu.set_num_threads(threads)
+        model = Model().fit(X, y)
+        results.append((model.to_bytes(), model.decision_function(X).tobytes()))
     assert results[0] == results[1] == results[2]
 
 

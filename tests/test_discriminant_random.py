@@ -4,11 +4,15 @@ import itertools
 
 import hanbetsu
 import numpy as np
+import pytest
+import scipy.special
 import scipy.stats
 from discriminants import LDA, QDA, reference_for, refit, singular_is_expected
 from numpy.testing import assert_allclose, assert_array_equal
+from problems import overlapping
 from scipy.sparse import csr_array
 from seeds import each_seed
+from sklearn import discriminant_analysis
 
 pytestmark = singular_is_expected
 
@@ -194,3 +198,22 @@ def test_summaries_and_axes_match_their_definitions(seed):
         assert_allclose(summary.univariate_f[want.kept], f, 1e-9, 1e-9)
         assert_allclose(summary.univariate_p_value[want.kept], scipy.stats.f.sf(f, *degrees), 1e-6, 1e-300)
         assert_allclose(summary.wilks_lambda, 1 / np.prod(1 + eigenvalues), tolerance * (1 + eigenvalues[0]))
+
+
+@each_seed(20)
+def test_regular_problems_match_scikit_learn_and_boxs_formula(seed):
+    pytest.importorskip("sklearn", minversion="1.9", reason="older releases divide the scatter differently")
+    rng = np.random.default_rng(seed)
+    p, k = rng.integers(1, 25), rng.integers(2, 8)
+    X, y = overlapping(k * (2 * p + 8) + rng.integers(200), p, k, seed)
+    for Model in (LDA, QDA):
+        ours, theirs = Model().fit(X, y), getattr(discriminant_analysis, Model.__name__)().fit(X, y)
+        assert_allclose(ours.decision_function(X), theirs.decision_function(X), 1e-9, 1e-9)
+
+    degrees = np.bincount(y) - 1
+    covariances = np.array([np.atleast_2d(np.cov(X[y == own].T)) for own in range(k)])
+    pooled = np.average(covariances, axis=0, weights=degrees)
+    m = degrees @ (np.linalg.slogdet(pooled)[1] - np.linalg.slogdet(covariances)[1])
+    correction = ((1 / degrees).sum() - 1 / degrees.sum()) * (2 * p**2 + 3 * p - 1) / (6 * (p + 1) * (k - 1))
+    chi2, df = m * (1 - correction), p * (p + 1) * (k - 1) / 2
+    assert_allclose(ours.summary().box_m, [chi2, df, scipy.stats.chi2.sf(chi2, df)], 1e-8, 1e-9)

@@ -12,7 +12,6 @@ from estimators import blobs, each_model
 from hanbetsu import (
     SVC,
     SVCCV,
-    get_num_threads,
     leave_pair_out_auc,
     metrics,
     out_of_fold,
@@ -26,10 +25,7 @@ from numpy.testing import assert_array_equal
 
 @pytest.fixture(autouse=True)
 def two_threads():
-    before = get_num_threads()
     set_num_threads(2)
-    yield
-    set_num_threads(before)
 
 
 def noisy(rows, classes, features):

@@ -15,14 +15,10 @@ from problems import blobs, sparse_rows
 )
 @pytest.mark.parametrize("data", [blobs(900, 3, 4, 1.0), sparse_rows(1500, 400, 60)])
 def test_any_number_of_threads_gives_the_same_file(parameters, data):
-    before = hanbetsu.get_num_threads()
     files = set()
-    try:
-        for threads in (1, 2, 7):
-            hanbetsu.set_num_threads(threads)
-            files.add(SVC(**parameters).fit(*data).to_bytes())
-    finally:
-        hanbetsu.set_num_threads(before)
+    for threads in (1, 2, 7):
+        hanbetsu.set_num_threads(threads)
+        files.add(SVC(**parameters).fit(*data).to_bytes())
     assert len(files) == 1
 
 

@@ -4,7 +4,9 @@ import pickle
 
 import hanbetsu
 import numpy as np
+import pandas as pd
 import pytest
+import sklearn.svm
 from hanbetsu import SVC, SVCCV
 from numpy.testing import assert_allclose, assert_array_equal
 from reference import svm as reference
@@ -118,9 +120,28 @@ def test_precomputed_kernels_meet_them(seed):
     ):  # Minus the distance has a diagonal of zeros, and is a kernel only where the betas sum to 0.
         gram = -np.linalg.norm(X[:, None] - X, axis=2)
     held = [gram, gram.astype(np.float32), np.asfortranarray(gram)][seed % 3]
+    gram = held.astype(float)
+    if seed % 5 == 0:  # A frame that was put together from columns keeps them apart.
+        held = pd.DataFrame(dict(enumerate(held)), copy=False)
     model = SVC(**parameters | {"kernel": "precomputed"}).fit(held, y, weights)
-    rows = np.arange(len(y))
-    check_solution(model, held, rows, y, parameters["C"] * weights, kernel=held.astype(float))
+    check_solution(model, held, np.arange(len(y)), y, parameters["C"] * weights, kernel=gram)
+
+
+@pytest.mark.filterwarnings("ignore:Solver terminated early")
+@each_seed(20)
+def test_scikit_learn_finds_no_better_multipliers(seed):
+    X, y, weights, parameters, kernel = awkward_problem(seed, (3, 7, 33, 129))
+    X, y = X[weights > 0], y[weights > 0]
+    X = X - X[0] if kernel["kernel"] == "rbf" else X  # scikit-learn overflows on offsets.
+    parameters |= {"kernel": kernel["kernel"].replace("sigmoid", "rbf"), "tol": 1e-6}
+    K = reference.kernel_matrix(X, X, **kernel | {"kernel": parameters["kernel"]})
+    ours = SVC(**parameters).fit(X, y, weights[weights > 0])
+    theirs = sklearn.svm.SVC(**parameters, max_iter=20_000).fit(X, y, weights[weights > 0])
+    for (rows, signs, mine), (_, _, other) in zip(
+        *(reference.pair_betas(m, y) for m in (ours, theirs)), strict=True
+    ):
+        gains = [beta @ (signs - K[np.ix_(rows, rows)] @ beta / 2) for beta in (mine, other)]
+        assert gains[0] >= gains[1] * (1 - 1e-5)
 
 
 @each_seed(25)
