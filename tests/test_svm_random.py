@@ -1,6 +1,7 @@
 """Seeded awkward problems, against the optimality conditions and against other ways to the same answer."""
 
 import pickle
+import warnings
 
 import hanbetsu
 import numpy as np
@@ -14,7 +15,6 @@ from scipy.sparse import csr_array
 from seeds import each_seed
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore:On held-out rows")
-may_stop_at_rounding = pytest.mark.filterwarnings("ignore:The solver stopped .* rounding")
 
 
 def awkward_problem(seed, sizes=(2, 3, 7, 33, 129, 300, 700)):
@@ -88,13 +88,14 @@ def test_fits_meet_the_kkt_conditions(seed):
     check_solution(SVC(**parameters).fit(held, y, weights), held, X, y, parameters["C"] * weights, **kernel)
 
 
-@may_stop_at_rounding
 @each_seed(40)
 def test_any_c_and_class_weights_meet_them_or_report_the_gap(seed):
     X, y, weights, parameters, kernel = awkward_problem(seed, (2, 3, 7, 33, 129))
     rng = np.random.default_rng(seed)
     C, factors = 10 ** rng.uniform(-12, 12), 10 ** rng.uniform(-3, 3, y.max() + 1)
-    model = SVC(**parameters | {"C": C, "class_weight": dict(enumerate(factors))}).fit(X, y, weights)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "The solver stopped .* rounding")
+        model = SVC(**parameters | {"C": C, "class_weight": dict(enumerate(factors))}).fit(X, y, weights)
     check_solution(model, X, X, y, C * weights * factors[y], **kernel)
 
 
@@ -142,6 +143,19 @@ def test_scikit_learn_finds_no_better_multipliers(seed):
     ):
         gains = [beta @ (signs - K[np.ix_(rows, rows)] @ beta / 2) for beta in (mine, other)]
         assert gains[0] >= gains[1] * (1 - 1e-5)
+
+
+@each_seed(25)
+def test_predictions_follow_the_scores_at_any_distance_from_a_boundary(seed):
+    X, y, weights, parameters, _ = awkward_problem(seed, (129, 300))
+    model = SVC(**parameters).fit(X, y, weights)
+    near, far = X[:48].copy(), X[48:96].copy()
+    own = model.predict(near)
+    for _ in range(30):  # Each halving brings the rows nearer to where the class changes.
+        middle = (near + far) / 2
+        scores, predicted = model.decision_function(middle), model.predict(middle)
+        assert_array_equal(predicted, scores > 0 if scores.ndim == 1 else scores.argmax(axis=1))
+        near[predicted == own], far[predicted != own] = middle[predicted == own], middle[predicted != own]
 
 
 @each_seed(25)
