@@ -113,6 +113,12 @@ def test_class_weights_by_date():
     assert_array_equal(SVC(class_weight={dates[1]: 5}).fit(X, dates[y]).dual_coef_, expected)
 
 
+def test_a_row_far_beyond_the_weighted_spread():
+    X = [[0, 0], [1, 2], [1e30, 1]]
+    model = SVC(kernel="poly", degree=2, gamma=1e-60).fit(X, [0, 1, 0], [1e-30, 1e-20, 1])
+    assert_allclose(model.decision_function(X), -1)  # Its class has nearly all the weight.
+
+
 def test_twenty_classes():
     X, y = blobs(5, 20, 20, 20.0)
     assert_array_equal(SVC().fit(X, y).predict(X), y)

@@ -184,6 +184,13 @@ Matrix ArchiveReader::matrix(std::string_view name, std::size_t rows, std::size_
   return values;
 }
 
+std::vector<double> ArchiveReader::any_reals(std::string_view name, std::size_t count) const {
+  auto bytes = payload(name, ArrayType::reals, count);
+  std::vector<double> values(count);
+  for (double& value : values) value = take<double>(bytes);
+  return values;
+}
+
 std::vector<std::int64_t> ArchiveReader::integers(std::string_view name, std::size_t count, std::int64_t low,
                                                   std::int64_t high) const {
   auto bytes = payload(name, ArrayType::integers, count);
@@ -212,8 +219,7 @@ std::vector<std::string> ArchiveReader::texts(std::string_view name) const {
 }
 
 double ArchiveReader::real(std::string_view name) const {
-  auto bytes = payload(name, ArrayType::reals, 1);
-  const auto value = take<double>(bytes);
+  const double value = any_reals(name, 1).front();
   if (std::isnan(value)) refuse_file("'", name, "' is NaN");
   return value;
 }

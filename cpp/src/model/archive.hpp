@@ -55,6 +55,8 @@ class ArchiveReader {
   [[nodiscard]] std::vector<double> reals(std::string_view name, std::size_t rows,
                                           std::size_t columns = 1) const;
   [[nodiscard]] Matrix matrix(std::string_view name, std::size_t rows, std::size_t columns) const;
+  /// Exactly `count` values, finite or not: for what is only reported.
+  [[nodiscard]] std::vector<double> any_reals(std::string_view name, std::size_t count) const;
   /// Exactly `count` values, each from `low` to `high`.
   [[nodiscard]] std::vector<std::int64_t> integers(std::string_view name, std::size_t count, std::int64_t low,
                                                    std::int64_t high) const;

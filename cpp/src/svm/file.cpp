@@ -146,7 +146,7 @@ std::shared_ptr<const Scorer> read_svm(const ArchiveReader& archive) {
   read_kernel(archive, solution);
   read_support(archive, solution);
   read_probabilities(archive, solution);
-  solution.weight_norms = archive.reals("svm.weight_norms", solution.intercepts.size());
+  solution.weight_norms = archive.any_reals("svm.weight_norms", solution.intercepts.size());
   solution.steps = archive.integers("svm.steps", solution.intercepts.size(), 0, any_count);
   solution.kkt_gap = archive.real("svm.kkt_gap");
   solution.stop =

@@ -158,7 +158,11 @@ void bound_values(KernelShape<double> shape, const Points<double>& points, Kerne
 }
 
 // Whether float32 holds the kernel's values, and few enough rows are far for it to be the faster.
-bool narrow_serves(KernelShape<double> shape, const Points<double>& points, const Kernels& kernels) {
+bool narrow_serves(KernelShape<double> shape, const Points<double>& points, const Points<float>& narrow,
+                   const Kernels& kernels) {
+  // The narrow points are in units of their spread, which a row of little weight may far exceed.
+  const auto fits = [](const Row<float>& row) { return row.square < 1e30F; };
+  if (narrow.rows.empty() || !std::ranges::all_of(narrow.rows, fits)) return false;
   const auto [least, most] = std::ranges::minmax(kernels.magnitude);
   std::size_t far = 0;
   double farthest = 0;
@@ -194,14 +198,14 @@ Kernels computed_kernels(KernelShape<double> shape, const Points<double>& points
   bound_values(shape, points, kernels);
   if (shape.kind != Kernel::linear) {
     kernels.exact = std::make_unique<ComputedMatrix<double>>(shape, points);
-    if (!narrow.rows.empty() && narrow_serves(shape, points, kernels))
+    if (narrow_serves(shape, points, narrow, kernels))
       kernels.fast = std::make_unique<ComputedMatrix<float>>(narrow_shape(shape, narrow_factor), narrow);
     return kernels;
   }
   kernels.exact = std::make_unique<LinearMatrix<double>>(shape, points, points);
   kernels.linear_points = &points;
   const KernelShape<double> as_power{Kernel::polynomial, 1, 0, 1};  // Its gamma can undo the narrow factor.
-  if (!narrow.rows.empty() && narrow_serves(as_power, points, kernels))
+  if (narrow_serves(as_power, points, narrow, kernels))
     kernels.fast =
         std::make_unique<LinearMatrix<float>>(narrow_shape(as_power, narrow_factor), narrow, points);
   return kernels;
