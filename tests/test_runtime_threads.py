@@ -98,6 +98,20 @@ def test_many_python_threads_share_one_model(make):
         assert_array_equal(result, expected[:size])
 
 
+@pytest.mark.parametrize(
+    ("model", "method"),
+    [(LDA(), "transform"), (LDA(), "decision_function"), (QDA(), "typicality"), (SVC(), "predict")],
+    ids=repr,
+)
+def test_python_threads_race_for_what_a_model_works_out_on_first_use(model, method):
+    X, y = noisy(400, 4, 60)
+    expected = getattr(model.fit(X, y), method)(X)
+    with ThreadPoolExecutor(4) as pool:
+        for _ in range(20):
+            for result in pool.map(getattr(model.fit(X, y), method), [X] * 4):
+                assert_array_equal(result, expected)
+
+
 @each_model
 def test_many_python_threads_fit_at_once(make):
     X, y = noisy(600, 3, 60)
@@ -240,6 +254,8 @@ def test_ctrl_c_stops_scoring(model, method):
     ("shape", "call"),
     [
         ((100_000, 1000), lambda X, y: out_of_fold(QDA(), X, y, cv="loo")),
+        ((400, 5000), lambda X, y: out_of_fold(LDA(), X, y, cv="loo")),
+        ((2_000_000, 1000), lambda X, y: LDA().partial_fit(X, y)),
         ((100_000, 20), lambda X, y: out_of_fold(SVC(), X, y)),
         ((60_000, 20), lambda X, y: leave_pair_out_auc(LDA(), X, y)),
         ((100_000, 1), lambda X, y: metrics.auc_interval(y, X, method="bootstrap", n_resamples=100_000)),

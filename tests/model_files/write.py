@@ -3,8 +3,8 @@
     cd tests && python -m model_files.write v2
 
 Run it once, when the format version changes. Files of earlier versions are never written again: every release
-must open them and give their answers. v1/svm_undefined_margin is not from this script: it holds a NaN among the
-figures that are only reported, as a fit could leave there.
+must open them and give their answers. v1/svm_undefined_margin is not from this script: it holds a NaN among
+the figures that are only reported, as a fit could leave there.
 """
 
 import json
