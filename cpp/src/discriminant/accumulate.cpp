@@ -9,10 +9,10 @@
 #include <optional>
 #include <utility>
 
-#include "discriminant/layout.hpp"
 #include "discriminant/moment_tiles.hpp"
 #include "discriminant/moments.hpp"
 #include "discriminant/wide.hpp"
+#include "runtime/checks.hpp"
 #include "runtime/dense.hpp"
 #include "runtime/dense_tiles.hpp"
 #include "runtime/dispatch.hpp"
@@ -33,10 +33,31 @@ constexpr std::size_t most_slab_cells = 1 << 20;
 // Products are padded to this many rows, which is cheaper than a ragged edge.
 constexpr std::size_t row_multiple = 4;
 constexpr std::size_t most_chunks = 64;
-// Rows are asked for as they join a queue, in memory order, and a little ahead so that the last ones arrive
-// too.
-constexpr std::size_t cache_line = 64;
+// Each product asks for as many rows ahead as it takes in. The rest are asked for as they join a queue, and a
+// little ahead so that the last ones arrive too.
+
 constexpr std::size_t prefetch_lead = 2048;
+
+struct CountsInMemory {
+  std::size_t* counts;
+
+  [[nodiscard]] std::size_t of(std::size_t k) const { return counts[k]; }
+  void add(std::size_t k, std::size_t more) const { counts[k] += more; }
+};
+
+// A byte each. With few classes, a count in memory would often be read just as it is being written.
+class CountsInRegister {
+ public:
+  CountsInRegister(const std::size_t* counts, std::size_t n_classes) {
+    for (std::size_t k = 0; k < n_classes; ++k) add(k, counts[k]);
+  }
+
+  [[nodiscard]] std::size_t of(std::size_t k) const { return bytes_ >> (8 * k) & 0xFFU; }
+  void add(std::size_t k, std::size_t more) { bytes_ += std::uint64_t{more} << (8 * k); }
+
+ private:
+  std::uint64_t bytes_ = 0;
+};
 
 class Accumulator {
  public:
@@ -44,6 +65,7 @@ class Accumulator {
       : data_(data),
         moments_(moments),
         features_(data.table.features),
+        columns_(round_up(features_, row_multiple)),
         padded_(moments.squares.columns()),
         queued_(data.n_classes),
         queues_(data.n_classes * queue_rows),
@@ -64,9 +86,7 @@ class Accumulator {
       std::copy_n(offset(k), features_, moments_.offsets.row(k));
     }
     // A value that is not finite spoils its column's mean. Reading the rows again names it.
-    if (!std::ranges::all_of(moments_.offsets.cells(), [](double value) { return std::isfinite(value); })) {
-      check_rows(data_.table, {rows.begin, split});
-    }
+    if (!all_finite(moments_.offsets.cells())) check_rows(data_.table, {rows.begin, split});
   }
 
  private:
@@ -100,47 +120,64 @@ class Accumulator {
       const Range part{begin, std::min(rows.end, begin + most)};
       read_rows(data_.table, part, {0, features_}, nullptr, slab.data(), features_);
       std::fill_n(&slab[part.size() * features_], max_lanes<double>, 0.0);
+      const RowsAhead next(data_.table, {part.end, std::min(rows.end, part.end + most)});
+      next_slab_ = next.over(part.size() * gram_products(columns_));
       enqueue(part, reinterpret_cast<const std::byte*>(slab.data()), features_ * sizeof(double), 0);
       drain();
+      next_slab_ = {};
     }
   }
 
   void enqueue(Range rows, const std::byte* row, std::size_t step, std::size_t prefetch_bytes) {
-    if (data_.weights.empty()) {
-      enqueue_rows<false>(rows, row, step, prefetch_bytes);
+    if (!data_.weights.empty()) {
+      enqueue_rows<true>(rows, row, step, prefetch_bytes, CountsInMemory{queued_.data()});
+    } else if (data_.n_classes <= sizeof(std::uint64_t)) {
+      enqueue_rows<false>(rows, row, step, prefetch_bytes, CountsInRegister(queued_.data(), data_.n_classes));
     } else {
-      enqueue_rows<true>(rows, row, step, prefetch_bytes);
+      enqueue_rows<false>(rows, row, step, prefetch_bytes, CountsInMemory{queued_.data()});
     }
   }
 
-  template <bool Weighted>
+  template <bool Weighted, class Counts>
   [[gnu::noinline]] void enqueue_rows(Range rows, const std::byte* row, std::size_t step,
-                                      std::size_t prefetch_bytes) {
+                                      std::size_t prefetch_bytes, Counts counts) {
     const std::int32_t* const classes = data_.classes.data();
     const std::size_t n_classes = data_.n_classes;
-    std::uint32_t* const queued = queued_.data();
     const void** const queues = queues_.data();
+    std::size_t asked = prefetch_bytes > 0 ? 0 : rows.end;  // The first row that no product has asked for.
     for (std::size_t i = rows.begin; i < rows.end; ++i, row += step) {
       const auto k = static_cast<std::size_t>(classes[i]);
       if (k >= n_classes) refuse("y changed during the call. Keep other threads from writing to it.");
-      const std::uint32_t count = queued[k];
+      const std::size_t count = counts.of(k);
       if (Weighted) queue_weights_[k * queue_rows + count] = data_.weights[i];
       if (Weighted && queue_weights_[k * queue_rows + count] == 0) {
         if (prefetch_bytes > 0) check_rows(data_.table, {i, i + 1});
         continue;
       }
-      __builtin_prefetch(row + prefetch_lead);
-      for (std::size_t byte = cache_line; byte < prefetch_bytes; byte += cache_line)
-        __builtin_prefetch(row + prefetch_lead + byte);
+      if (i >= asked) [[unlikely]] {
+        for (std::size_t byte = 0; byte < prefetch_bytes; byte += cache_line)
+          __builtin_prefetch(row + prefetch_lead + byte);
+      }
       queues[k * queue_rows + count] = row;
-      queued[k] = count + 1;
-      if (count + 1 == queue_rows) flush(k);
+      counts.add(k, 1);
+      if (count + 1 == queue_rows) [[unlikely]] {
+        counts.add(k, -queue_rows);
+        if (prefetch_bytes == 0) {
+          flush(k, queue_rows, next_slab_);
+          continue;
+        }
+        asked = std::max(asked, i) + queue_rows;
+        const RowsAhead next(data_.table, {asked - queue_rows, asked});
+        Lookahead ahead = next.over(queue_rows * gram_products(columns_));
+        flush(k, queue_rows, ahead);
+      }
     }
+    for (std::size_t k = 0; k < n_classes; ++k) queued_[k] = counts.of(k);
   }
 
   void drain() {
     for (std::size_t k = 0; k < data_.n_classes; ++k) {
-      if (queued_[k] > 0) flush(k);
+      if (queued_[k] > 0) flush(k, std::exchange(queued_[k], 0), next_slab_);
     }
   }
 
@@ -155,16 +192,10 @@ class Accumulator {
     }
   }
 
-  [[gnu::noinline]] void flush(std::size_t k) {
-    const std::size_t count = std::exchange(queued_[k], 0);
-    RowGroup group{&queues_[k * queue_rows],
-                   count,
-                   round_up(features_, row_multiple),
-                   nullptr,
-                   roots_.data(),
-                   static_cast<double>(count),
-                   moments_.weights[k],
-                   anchor(k)};
+  [[gnu::noinline]] void flush(std::size_t k, std::size_t count, Lookahead& ahead) {
+    RowGroup group{
+        &queues_[k * queue_rows], count,    columns_, nullptr, roots_.data(), static_cast<double>(count),
+        moments_.weights[k],      anchor(k)};
     if (!data_.weights.empty()) {
       group.weights = &queue_weights_[k * queue_rows];
       group.weight = 0;
@@ -176,7 +207,8 @@ class Accumulator {
     moments_.weights[k] += group.weight;
     moments_.rows += count;
     add_packed_gram(moments_.square(moments_.per_class ? k : 0).data, padded_, group.columns, panels_.data(),
-                    count + 1);
+                    count + 1, ahead);
+    ahead.skip(count * gram_products(columns_));
     if (++flushes_ % 64 == 0) check_interrupt();
   }
 
@@ -184,10 +216,12 @@ class Accumulator {
   const Dataset& data_;
   ClassMoments& moments_;
   std::size_t features_;
+  std::size_t columns_;
   std::size_t padded_;
   bool single_ = false;  // Whether the queued rows are float32.
   std::size_t flushes_ = 0;
-  Scratch<std::uint32_t> queued_;
+  Lookahead next_slab_;
+  Scratch<std::size_t> queued_;
   Scratch<const void*> queues_;
   Scratch<double> queue_weights_;
   Scratch<double> means_;

@@ -1,23 +1,13 @@
-// Linear forms and Mahalanobis distances of a block of rows, laid out as model/scorer.hpp describes.
+// Mahalanobis distances of a block of rows, laid out as model/scorer.hpp describes.
 #pragma once
 
 #include <cstddef>
 #include <span>
 
 #include "discriminant/fit.hpp"
+#include "model/linear_forms.hpp"
 
 namespace hanbetsu {
-
-struct ScoreTarget {
-  double* data;
-  std::size_t stride;
-
-  [[nodiscard]] double* row(std::size_t value) const { return data + value * stride; }
-};
-
-/// Value k is constants[k] + coefficients[k] . (x - centre).
-void linear_forms(ConstMatrixView coefficients, const double* constants, const double* centre,
-                  const Table& table, Range rows, ScoreTarget out);
 
 /// Each class's mean as its precision projects it. For LDA, one matrix with a column per class.
 std::vector<Matrix> projected_means(const DiscriminantFit& fit);
@@ -26,8 +16,7 @@ std::vector<Matrix> projected_means(const DiscriminantFit& fit);
 void distance_forms(const DiscriminantFit& fit, std::span<const Matrix> projected, const double* constants,
                     double factor, const Table& table, Range rows, ScoreTarget out);
 
-/// How many rows to hand to each of the two at a time.
-std::size_t linear_block_rows(std::size_t forms);
+/// How many rows to hand to it at a time.
 std::size_t distance_block_rows(const DiscriminantFit& fit);
 
 /// Floating-point operations per row.

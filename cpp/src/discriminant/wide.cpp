@@ -1,6 +1,8 @@
 #include "discriminant/wide.hpp"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
 
 #include "runtime/dense.hpp"
@@ -16,12 +18,10 @@ namespace {
 
 // A strip of every row is read at once. It should stay in cache, yet memory is fast only in long runs.
 constexpr std::size_t strip_cells = 1 << 17;
-constexpr std::size_t gram_strip_features = 4 * panel_depth;
+constexpr std::size_t least_part_features = 4 * panel_depth;
 constexpr std::size_t least_strip_features = 64;
 constexpr std::size_t most_gram_parts = 16;
 constexpr std::size_t all_parts_cells = 1 << 21;
-// Above this there is room for only one part, so threads share each product.
-constexpr std::size_t shared_gram_rows = 1000;
 
 // Centring fills in a sparse table, which can be small in memory whatever its shape.
 constexpr std::size_t most_densified_cells = std::size_t{1} << 29;
@@ -65,27 +65,21 @@ void centre_strip(ConstMatrixView values, Range strip, std::span<const Member> m
 
 void add_weighted_gram(ConstMatrixView z, std::span<const double> weights, Range features, Matrix& sum) {
   const auto& dense = tiles<DenseTiles>();
-  const Scratch<double> roots(gram_strip_features);
-  // The extra vector keeps the rows out of each other's cache sets.
-  constexpr std::size_t stride = gram_strip_features + max_lanes<double>;
-  const Scratch<double> scaled(z.rows * stride);
+  const Scratch<const std::byte*> next(z.rows);
   const Scratch<double> panels(panel_depth * round_up(z.rows, dense.panel_columns));
-  for (std::size_t first = features.begin; first < features.end; first += gram_strip_features) {
-    const std::size_t count = std::min(gram_strip_features, features.end - first);
-    for (std::size_t j = 0; j < count; ++j) roots[j] = std::sqrt(weights[first + j]);
-    for (std::size_t i = 0; i < z.rows; ++i) {
-      std::transform(roots.data(), &roots[count], &z(i, first), &scaled[i * stride], std::multiplies());
-    }
-    if (z.rows > shared_gram_rows) {
-      const ConstMatrixView strip{scaled.data(), z.rows, count, stride};
-      multiply_add(sum.view().block({0, z.rows}, {0, z.rows}), 1, strip, strip.transposed(), Part::lower);
-      continue;
-    }
-    for (std::size_t j = 0; j < count; j += panel_depth) {
-      const std::size_t depth = std::min(panel_depth, count - j);
-      dense.pack({&scaled[j], 1, stride}, depth, z.rows, 1, panels.data());
-      add_packed_gram(sum.row(0), sum.columns(), z.rows, panels.data(), depth);
-    }
+  std::array<double, panel_depth> roots;
+  for (std::size_t first = features.begin; first < features.end; first += panel_depth) {
+    const std::size_t depth = std::min(panel_depth, features.end - first);
+    for (std::size_t j = 0; j < depth; ++j) roots[j] = std::sqrt(weights[first + j]);
+    parallel_blocks(z.rows, 16 * dense.panel_columns, 8.0 * panel_depth, [&](Range rows) {
+      dense.pack({&z(rows.begin, first), 1, z.row_stride}, depth, rows.size(), roots.data(),
+                 &panels[rows.begin * depth]);
+    });
+    for (std::size_t i = 0; i < z.rows; ++i)
+      next[i] = reinterpret_cast<const std::byte*>(&z(i, first) + depth);
+    const Lookahead ahead =
+        Lookahead::over(next.data(), z.rows, depth * sizeof(double), depth * gram_products(z.rows));
+    add_packed_gram(sum.row(0), sum.columns(), z.rows, panels.data(), depth, ahead);
     check_interrupt();
   }
 }
@@ -125,8 +119,8 @@ ClassMoments accumulate_wide(const Dataset& data, bool per_class) {
 
 Matrix weighted_gram(ConstMatrixView z, std::span<const double> weights) {
   const std::size_t cells = z.rows * z.rows;
-  const std::size_t parts = std::clamp<std::size_t>(
-      std::min(all_parts_cells / (cells + 1), z.columns / gram_strip_features), 1, most_gram_parts);
+  const std::size_t parts = std::bit_floor(std::clamp<std::size_t>(
+      std::min(all_parts_cells / (cells + 1), z.columns / least_part_features), 1, most_gram_parts));
   std::vector<Matrix> sums(parts);
   parallel_for(parts, static_cast<double>(cells) * static_cast<double>(z.columns), [&](std::size_t part) {
     sums[part] = Matrix(z.rows, round_up(z.rows, max_lanes<double>));

@@ -1,6 +1,7 @@
 // What each kind of model provides. Model adds the checks, the threads, the softmax and the decision rule.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <span>
@@ -12,6 +13,16 @@
 namespace hanbetsu {
 
 class ArchiveWriter;
+
+/// Blocks of this many rows are whole tiles of every instruction set.
+inline constexpr std::size_t row_step = 24;
+/// So many numbers stay in the first-level cache.
+inline constexpr std::size_t piece_cells = 3072;
+
+/// The rows that take up about `cells` numbers, in whole steps.
+constexpr std::size_t rows_within(std::size_t cells, std::size_t per_row, std::size_t most_steps) {
+  return std::clamp<std::size_t>(cells / (per_row * row_step), 1, most_steps) * row_step;
+}
 
 struct ScorerShape {
   ModelKind kind = ModelKind::linear_discriminant;

@@ -3,6 +3,7 @@
 #include "runtime/dense.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 
@@ -31,12 +32,15 @@ TileSource source_of(ConstMatrixView view) { return {view.data, view.row_stride,
 void multiply_block(MatrixView c, double scale, ConstMatrixView a, ConstMatrixView b, std::size_t reach) {
   const auto& dense = tiles<DenseTiles>();
   const Scratch<double> panels(std::min(panel_depth, a.columns) * round_up(c.columns, dense.panel_columns));
+  std::array<double, panel_depth> scales;
+  std::fill_n(scales.begin(), std::min(panel_depth, a.columns), scale);
   for (std::size_t k = 0; k < a.columns; k += panel_depth) {
     const Range depth{k, std::min(a.columns, k + panel_depth)};
     if (depth.end % least_part_depth == 0) check_interrupt();
-    dense.pack(source_of(b.row_block(depth)), depth.size(), c.columns, scale, panels.data());
+    dense.pack(source_of(b.row_block(depth)), depth.size(), c.columns, scales.data(), panels.data());
     dense.multiply({c.data, c.row_stride, c.column_stride, c.rows, c.columns, depth.size(), reach,
-                    source_of(a.block({0, a.rows}, depth)), panels.data()});
+                    source_of(a.block({0, a.rows}, depth)), panels.data()},
+                   {});
   }
 }
 
@@ -143,14 +147,16 @@ void multiply_add(MatrixView c, double scale, ConstMatrixView a, ConstMatrixView
   }
 }
 
-void add_packed_gram(double* c, std::size_t stride, std::size_t size, const double* panels,
-                     std::size_t depth) {
+void add_packed_gram(double* c, std::size_t stride, std::size_t size, const double* panels, std::size_t depth,
+                     Lookahead ahead) {
   const auto& dense = tiles<DenseTiles>();
   const std::size_t step = dense.panel_columns;
   const std::size_t count = divide_up(size, step);
   parallel_for(count, size < threaded_gram_size ? 0 : static_cast<double>(size * size * depth),
                [&](std::size_t task) {
                  const std::size_t i = (count - 1 - task) * step;  // The longest band first.
+                 Lookahead own = ahead;
+                 own.skip((gram_products(size) - gram_products(std::min(size, i + step))) * depth);
                  dense.multiply({c + i * stride,
                                  stride,
                                  1,
@@ -159,7 +165,8 @@ void add_packed_gram(double* c, std::size_t stride, std::size_t size, const doub
                                  depth,
                                  i + 1,
                                  {panels + i * depth, 1, step},
-                                 panels});
+                                 panels},
+                                own);
                });
 }
 

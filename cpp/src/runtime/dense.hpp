@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <span>
 
+#include "runtime/lookahead.hpp"
 #include "runtime/matrix.hpp"
 
 namespace hanbetsu {
@@ -18,8 +19,11 @@ void multiply_add(MatrixView c, double scale, ConstMatrixView a, ConstMatrixView
 
 /// c += z'z on and below the diagonal, for z of `depth` rows packed as in dense_tiles.hpp. The rows of c
 /// must have room for `size` columns rounded up to max_lanes<double>.
-void add_packed_gram(double* c, std::size_t stride, std::size_t size, const double* panels,
-                     std::size_t depth);
+void add_packed_gram(double* c, std::size_t stride, std::size_t size, const double* panels, std::size_t depth,
+                     Lookahead ahead = {});
+
+/// About how many products that takes for each row of z.
+constexpr std::size_t gram_products(std::size_t size) { return size * (size + 4) / 2; }
 
 /// a * b.
 Matrix product(ConstMatrixView a, ConstMatrixView b);

@@ -12,13 +12,14 @@ constexpr std::size_t width = lanes<double>;
 constexpr std::size_t least(std::size_t a, std::size_t b) { return a < b ? a : b; }
 
 // One vector's worth of columns, of which `count` exist.
-[[gnu::flatten]] void pack_strip(TileSource source, std::size_t depth, std::size_t count, double scale,
-                                 double* out) {
+[[gnu::flatten]] void pack_strip(TileSource source, std::size_t depth, std::size_t count,
+                                 const double* scales, double* out) {
   std::size_t k = 0;
   if (count == width && source.row_stride == 1) {
     for (; k + width <= depth; k += width) {
       V square[width];
-      unroll<width>([&](auto s) { square[s] = load(source.data + s * source.column_stride + k) * scale; });
+      unroll<width>(
+          [&](auto s) { square[s] = load(source.data + s * source.column_stride + k) * load(scales + k); });
       transpose(square);
       unroll<width>([&](auto s) { store(out + (k + s) * panel_columns, square[s]); });
     }
@@ -26,31 +27,32 @@ constexpr std::size_t least(std::size_t a, std::size_t b) { return a < b ? a : b
   for (; k < depth; ++k) {
     store(out + k * panel_columns, V{});
     for (std::size_t j = 0; j < count; ++j) {
-      out[k * panel_columns + j] = source.data[k * source.row_stride + j * source.column_stride] * scale;
+      out[k * panel_columns + j] = source.data[k * source.row_stride + j * source.column_stride] * scales[k];
     }
   }
 }
 
-void pack(TileSource source, std::size_t depth, std::size_t columns, double scale, double* panels) {
+void pack(TileSource source, std::size_t depth, std::size_t columns, const double* scales, double* panels) {
   const std::size_t whole = source.column_stride == 1 ? columns / width * width : 0;
   for (std::size_t k = 0; k < depth; ++k) {
     const double* const row = source.data + k * source.row_stride;
     for (std::size_t j = 0; j < whole; j += panel_columns) {
       unroll<panel_vectors>([&](auto v) {
         if (j + v * width < whole)
-          store(panels + j * depth + k * panel_columns + v * width, load(row + j + v * width) * scale);
+          store(panels + j * depth + k * panel_columns + v * width, load(row + j + v * width) * scales[k]);
       });
     }
   }
   for (std::size_t j = whole; j < columns; j += width) {
     const std::size_t within = j % panel_columns;
     pack_strip({source.data + j * source.column_stride, source.row_stride, source.column_stride}, depth,
-               least(width, columns - j), scale, panels + (j - within) * depth + within);
+               least(width, columns - j), scales, panels + (j - within) * depth + within);
   }
 }
 
 template <std::size_t Rows, std::size_t Vectors>
-[[gnu::noinline]] void multiply_tile(const PanelProduct& job, std::size_t i, std::size_t j) {
+[[gnu::noinline]] void multiply_tile(const PanelProduct& job, std::size_t i, std::size_t j,
+                                     Lookahead& ahead) {
   double* const c = job.c + i * job.c_row_stride + j * job.c_column_stride;
   const std::size_t stride = job.c_row_stride;
   unroll<Rows>([&](auto r) {
@@ -59,7 +61,8 @@ template <std::size_t Rows, std::size_t Vectors>
   });
   V sums[Rows][Vectors] = {};
   accumulate_products(sums, job.a.data + i * job.a.row_stride, job.a.row_stride, job.a.column_stride,
-                      job.b + j * job.depth, panel_columns, job.depth);
+                      job.b + j * job.depth, panel_columns, job.depth,
+                      ahead.take(job.depth, Rows * Vectors * width));
   if (job.c_column_stride == 1 && j + Vectors * width <= job.columns) {
     unroll<Rows * Vectors>([&](auto n) {
       double* const cell = c + n / Vectors * stride + n % Vectors * width;
@@ -80,18 +83,19 @@ template <std::size_t Rows, std::size_t Vectors>
 
 // Takes tiles of Rows rows while they fit, then halves the height.
 template <std::size_t Rows>
-void multiply_panel(const PanelProduct& job, std::size_t i, std::size_t j) {
+void multiply_panel(const PanelProduct& job, std::size_t i, std::size_t j, Lookahead& ahead) {
   for (; i + Rows <= job.rows; i += Rows) {
     const std::size_t end = least(job.columns, i + Rows - 1 + job.reach);
     if (end <= j) continue;
     with_constant<panel_vectors>(least(panel_vectors, divide_up(end - j, width)),
-                                 [&](auto vectors) { multiply_tile<Rows, vectors>(job, i, j); });
+                                 [&](auto vectors) { multiply_tile<Rows, vectors>(job, i, j, ahead); });
   }
-  if constexpr (Rows > 1) multiply_panel<Rows / 2>(job, i, j);
+  if constexpr (Rows > 1) multiply_panel<Rows / 2>(job, i, j, ahead);
 }
 
-void multiply(const PanelProduct& job) {
-  for (std::size_t j = 0; j < job.columns; j += panel_columns) multiply_panel<panel_tile_rows>(job, 0, j);
+void multiply(const PanelProduct& job, Lookahead ahead) {
+  for (std::size_t j = 0; j < job.columns; j += panel_columns)
+    multiply_panel<panel_tile_rows>(job, 0, j, ahead);
 }
 
 double dot(const double* a, const double* b, std::size_t size) {

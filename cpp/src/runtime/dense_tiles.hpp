@@ -6,6 +6,7 @@
 
 #include <cstddef>
 
+#include "runtime/lookahead.hpp"
 #include "runtime/range.hpp"
 
 namespace hanbetsu {
@@ -35,8 +36,10 @@ struct PanelProduct {
 
 struct DenseTiles {
   std::size_t panel_columns;
-  void (*pack)(TileSource source, std::size_t depth, std::size_t columns, double scale, double* panels);
-  void (*multiply)(const PanelProduct&);
+  /// Row k is multiplied by scales[k].
+  void (*pack)(TileSource source, std::size_t depth, std::size_t columns, const double* scales,
+               double* panels);
+  void (*multiply)(const PanelProduct&, Lookahead);
   double (*dot)(const double* a, const double* b, std::size_t size);
 };
 

@@ -35,4 +35,11 @@ template <class Body>
   }
 }
 
+/// The address `count` values on.
+inline const std::byte* address_of(const void* data, Element element, std::ptrdiff_t count) {
+  return with_element(element, data, [count](const auto* values) {
+    return reinterpret_cast<const std::byte*>(values + count);
+  });
+}
+
 }  // namespace hanbetsu

@@ -9,6 +9,8 @@ namespace hanbetsu {
 template <class T>
 inline constexpr std::size_t max_lanes = 64 / sizeof(T);
 
+inline constexpr std::size_t cache_line = 64;
+
 // Tile sources use these too, so they must never become symbols of their own.
 [[gnu::always_inline]] constexpr std::size_t divide_up(std::size_t n, std::size_t step) {
   return (n + step - 1) / step;

@@ -191,11 +191,6 @@ inline Lane<V> max_of(V v) {
   return fold(v, [](V a, V b) { return max(a, b); })[0];
 }
 
-template <class V>
-inline Lane<V> min_of(V v) {
-  return fold(v, [](V a, V b) { return min(a, b); })[0];
-}
-
 /// Bit i is set where lane i of a comparison is true.
 template <class Mask>
 inline unsigned mask_bits(Mask mask) {
@@ -240,13 +235,19 @@ template <class V, std::size_t Lanes, std::size_t Distance = 1>
   if constexpr (2 * Distance < Lanes) transpose<V, Lanes, 2 * Distance>(square);
 }
 
+struct Idle {
+  void operator()() const {}
+};
+
 /// The register tile under every matrix product:
 /// sums[r][v] += sum over k of a[r * a_row + k * a_step] * (vector v of b + k * b_step), in order of k.
-template <class T, std::size_t Rows, std::size_t Vectors>
+template <class T, std::size_t Rows, std::size_t Vectors, class EachStep = Idle>
 [[gnu::always_inline]] inline void accumulate_products(Vec<T> (&sums)[Rows][Vectors], const T* a,
                                                        std::size_t a_row, std::size_t a_step, const T* b,
-                                                       std::size_t b_step, std::size_t depth) {
+                                                       std::size_t b_step, std::size_t depth,
+                                                       EachStep each_step = {}) {
   for (std::size_t k = 0; k < depth; ++k, a += a_step, b += b_step) {
+    each_step();
     Vec<T> across[Vectors];
 #pragma GCC unroll 16
     for (std::size_t v = 0; v < Vectors; ++v) across[v] = load(b + v * lanes<T>);

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "runtime/dispatch.hpp"
+#include "runtime/element.hpp"
 #include "runtime/memory.hpp"
 #include "runtime/refuse.hpp"
 #include "runtime/table_tiles.hpp"
@@ -64,6 +65,13 @@ void read_sparse(const Table& table, Range rows, Range features, const double* c
   }
 }
 
+// Whether neighbouring rows make one run of memory, with little between them.
+bool lies_by_rows(const Table& table) {
+  return table.layout == Table::Layout::sparse ||
+         (table.layout == Table::Layout::strided && table.feature_stride == 1 &&
+          static_cast<std::size_t>(table.row_stride) <= 2 * table.features);
+}
+
 const double* from(const double* centre, std::size_t feature) {
   return centre == nullptr ? nullptr : centre + feature;
 }
@@ -118,6 +126,27 @@ void read_rows(const Table& table, Range rows, Range features, const double* cen
     }
   } else if (!copy(rows_of(table, rows, features), from(centre, features.begin), out, stride)) {
     refuse_first_fault(rows, features, target);
+  }
+}
+
+Column column_at(const Table& table, std::size_t feature) {
+  if (table.layout == Table::Layout::columns) return table.columns[feature];
+  return {address_of(table.data, table.element, offset(feature, table.feature_stride)), table.element,
+          table.rows, table.row_stride};
+}
+
+RowsAhead::RowsAhead(const Table& table, Range rows) : runs_(lies_by_rows(table) ? 1 : table.features) {
+  rows.end = std::min(rows.end, table.rows);
+  if (rows.begin >= rows.end || table.layout == Table::Layout::sparse) return;
+  const bool by_rows = lies_by_rows(table);
+  for (std::size_t j = 0; j < (by_rows ? 1 : table.features); ++j) {
+    const Column column = column_at(table, j);
+    if (!by_rows && column.stride != 1) continue;
+    const std::byte* const first = address_of(column.data, column.element, offset(rows.begin, column.stride));
+    runs_[count_++] = first;
+    const std::ptrdiff_t bytes =
+        address_of(first, column.element, offset(rows.size(), column.stride)) - first;
+    run_bytes_ = std::max(run_bytes_, static_cast<std::size_t>(bytes));
   }
 }
 

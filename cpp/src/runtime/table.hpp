@@ -5,6 +5,8 @@
 #include <span>
 
 #include "hanbetsu/data.hpp"
+#include "runtime/lookahead.hpp"
+#include "runtime/memory.hpp"
 #include "runtime/range.hpp"
 
 namespace hanbetsu {
@@ -20,6 +22,33 @@ void read_rows(const Table& table, Range rows, Range features, const double* cen
 /// out[j * stride + i] is feature j of row i.
 void read_columns(const Table& table, Range rows, Range features, const double* centre, double* out,
                   std::size_t stride);
+
+inline bool is_real(Element element) { return element == Element::float64 || element == Element::float32; }
+
+/// Whether tiles can read the rows in place.
+inline bool is_real_row_major(const Table& table) {
+  return table.layout == Table::Layout::strided && table.feature_stride == 1 && table.row_stride > 0 &&
+         is_real(table.element);
+}
+
+/// One feature of a table that is not sparse.
+Column column_at(const Table& table, std::size_t feature);
+
+/// Where some rows lie in memory, if that is in long runs. Rows past the table's end are left out.
+class RowsAhead {
+ public:
+  RowsAhead(const Table& table, Range rows);
+
+  /// To ask for all of them in the course of this many products.
+  [[nodiscard]] Lookahead over(std::size_t products) const {
+    return Lookahead::over(runs_.data(), count_, run_bytes_, products);
+  }
+
+ private:
+  Scratch<const std::byte*> runs_;
+  std::size_t count_ = 0;
+  std::size_t run_bytes_ = 1;
+};
 
 /// Only refuses.
 void check_rows(const Table& table, Range rows);

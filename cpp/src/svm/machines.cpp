@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "model/linear_forms.hpp"
+
 namespace hanbetsu::svm {
 namespace {
 
@@ -28,10 +30,10 @@ Machines::Machines(SvmSolution solution)
     work_per_row_ += expansion_.emplace(solution_, map_, shape_).work_per_row();
     return;
   }
-  RowMap unchanged(map_.n_features(), {}, {});
-  unchanged.set_sparse(map_.sparse());
-  weights_ = read_points(solution_.weights.view(), unchanged);
-  weight_panel_.emplace(weights_.rows, weights_.n_features);
+  RowMap scaled(map_.n_features(), {}, map_.sparse() ? std::span<const double>() : solution_.scale);
+  scaled.set_sparse(map_.sparse());
+  weights_ = read_points(solution_.weights.view(), scaled);
+  if (map_.sparse()) weight_panel_.emplace(weights_.rows, weights_.n_features);
   work_per_row_ += static_cast<double>(pairs_.size()) * (2 * mean_size<double>(weights_.rows) + 32);
 }
 
@@ -40,7 +42,7 @@ void Machines::start(double* out, std::size_t stride) const {
     std::fill_n(out + p * stride, stride, solution_.intercepts[p]);
 }
 
-void Machines::add_linear(std::span<const Row<double>> rows, double* out, std::size_t stride) const {
+void Machines::add_sparse_linear(std::span<const Row<double>> rows, double* out, std::size_t stride) const {
   weight_panel_->for_each_tile(shape_, rows, [&](Tile<double> tile, std::size_t top, std::size_t first) {
     for (std::size_t c = 0; c < tile.columns; ++c) {
       for (std::size_t r = 0; r < tile.rows; ++r)
@@ -50,6 +52,11 @@ void Machines::add_linear(std::span<const Row<double>> rows, double* out, std::s
 }
 
 void Machines::decide(const Table& table, Range range, double* out, std::size_t stride) const {
+  if (!expansion_ && !weight_panel_) {
+    linear_forms({weights_.dense.data(), pairs_.size(), weights_.n_features}, solution_.intercepts.data(),
+                 solution_.centre.data(), table, range, {out, stride});
+    return;
+  }
   start(out, stride);
   const TableRows given(table, range);
   if (solution_.kernel == Kernel::precomputed) {
@@ -60,7 +67,7 @@ void Machines::decide(const Table& table, Range range, double* out, std::size_t 
   if (expansion_) {
     expansion_->add(mapped.rows(), out, nullptr, stride);
   } else {
-    add_linear(mapped.rows(), out, stride);
+    add_sparse_linear(mapped.rows(), out, stride);
   }
 }
 

@@ -38,15 +38,15 @@ class Machines {
 
  private:
   void start(double* out, std::size_t stride) const;
-  void add_linear(std::span<const Row<double>> rows, double* out, std::size_t stride) const;
+  void add_sparse_linear(std::span<const Row<double>> rows, double* out, std::size_t stride) const;
   [[nodiscard]] const Screen* screen() const;
 
   SvmSolution solution_;
   std::vector<ClassPair> pairs_;
   KernelShape<double> shape_;
   RowMap map_;
-  Points<double> weights_;
-  std::optional<Panel<double>> weight_panel_;
+  Points<double> weights_;                     // Dense ones include the scale.
+  std::optional<Panel<double>> weight_panel_;  // For sparse ones.
   std::optional<Expansion<double>> expansion_;
   double work_per_row_ = 0;
   // The first thread to score a batch makes the screen. The others go without until it is there.

@@ -24,7 +24,6 @@ namespace {
 
 // A block has enough rows to share each strip of support vectors, unless their features or pairs would leave
 // the cache.
-constexpr std::size_t block_step = 24;
 constexpr std::size_t block_cells = 1 << 16;
 
 class SvmScorer final : public Scorer {
@@ -40,7 +39,7 @@ class SvmScorer final : public Scorer {
               n_classes,
               pairwise || n_classes == 2 ? n_pairs : n_classes,
               !solution().slopes.empty(),
-              std::clamp<std::size_t>(block_cells / (block_step * per_row), 1, 8) * block_step,
+              rows_within(block_cells, per_row, 8),
               machines_->work_per_row()};
   }
 

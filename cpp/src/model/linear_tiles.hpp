@@ -1,8 +1,10 @@
-// Linear and quadratic forms of a block of centred rows. Vectors run along the rows and each sum is taken in
-// the order of the features, so a row's result does not depend on its neighbours.
+// Linear forms of a block of centred rows. Vectors run along the rows and each sum is taken in the order of
+// the features, so a row's result does not depend on its neighbours.
 #pragma once
 
 #include <cstddef>
+
+#include "runtime/lookahead.hpp"
 
 namespace hanbetsu {
 
@@ -44,25 +46,11 @@ struct DirectTiles {
   bool (*by_columns)(const DirectBlock&, const void* const* columns);
 };
 
-/// out[i] = constant + factor * |whitener * x_i - shift|^2, with the features x rows matrix x packed as in
-/// runtime/dense_tiles.hpp, and the whitener square, row-major and 0 above the diagonal.
-struct QuadraticBlock {
-  const double* whitener;
-  const double* shift;
-  std::size_t features;
-  const double* panels;
-  std::size_t rows;
-  double constant;
-  double factor;
-  double* out;
-};
-
-struct DiscriminantTiles {
+struct LinearTiles {
   std::size_t lanes;
-  void (*add_linear)(const LinearBlock&);
+  void (*add_linear)(const LinearBlock&, Lookahead&);
   DirectTiles float64;
   DirectTiles float32;
-  void (*quadratic)(const QuadraticBlock&);
 };
 
 }  // namespace hanbetsu

@@ -1,0 +1,84 @@
+#include "model/linear_forms.hpp"
+
+#include <algorithm>
+
+#include "model/linear_tiles.hpp"
+#include "runtime/dispatch.hpp"
+#include "runtime/element.hpp"
+#include "runtime/table.hpp"
+
+namespace hanbetsu {
+namespace {
+
+// Columns are read in long runs, but enough of them at once to keep the sums in registers for a while.
+constexpr std::size_t column_piece_features = 16;
+
+// Stale bits in the padding could be subnormal, which is slow.
+void read_padded(const Table& table, Range rows, Range features, const double* centre, double* out,
+                 std::size_t stride) {
+  if (rows.size() < stride) {
+    for (std::size_t j = 1; j <= features.size(); ++j)
+      std::fill_n(out + j * stride - max_lanes<double>, max_lanes<double>, 0.0);
+  }
+  read_columns(table, rows, features, centre, out, stride);
+}
+
+// Returns false if the rows must be copied: for their layout, or to name a value that is not finite.
+bool linear_forms_in_place(const DirectBlock& block, const Table& table, std::size_t first_row) {
+  if (block.rows < least_direct_rows || block.forms > most_direct_forms ||
+      table.layout == Table::Layout::sparse)
+    return false;
+  const auto& tile = tiles<LinearTiles>();
+  const Element element = table.layout == Table::Layout::columns ? table.columns[0].element : table.element;
+  const DirectTiles& direct = element == Element::float32 ? tile.float32 : tile.float64;
+  const auto first = static_cast<std::ptrdiff_t>(first_row);
+  if (is_real_row_major(table) && table.features >= tile.lanes) {
+    return direct.by_rows(block, address_of(table.data, element, first * table.row_stride),
+                          static_cast<std::size_t>(table.row_stride));
+  }
+  if (!is_real(element) || block.rows % tile.lanes != 0) return false;
+  const Scratch<const void*> columns(table.features);
+  for (std::size_t j = 0; j < table.features; ++j) {
+    const Column column = column_at(table, j);
+    if (column.element != element || column.stride != 1) return false;
+    columns[j] = address_of(column.data, element, first);
+  }
+  return direct.by_columns(block, columns.data());
+}
+
+}  // namespace
+
+void linear_forms(ConstMatrixView coefficients, const double* constants, const double* centre,
+                  const Table& table, Range rows, ScoreTarget out) {
+  if (linear_forms_in_place({coefficients.data, constants, coefficients.rows, coefficients.columns, centre,
+                             rows.size(), out.data, out.stride},
+                            table, rows.begin))
+    return;
+  const auto add_linear = tiles<LinearTiles>().add_linear;
+  const std::size_t features = coefficients.columns;
+  const bool by_columns =
+      table.layout == Table::Layout::columns || (table.row_stride == 1 && rows.size() > row_step);
+  std::size_t width = std::min(features, by_columns ? column_piece_features : piece_cells / row_step);
+  if (table.layout == Table::Layout::sparse) width = features;  // Each piece would search the whole row.
+  const std::size_t height =
+      std::min(out.stride, by_columns ? out.stride : rows_within(piece_cells, width, out.stride));
+  const Scratch<double> piece(width * height);
+  for (std::size_t k = 0; k < coefficients.rows; ++k) std::fill_n(out.row(k), out.stride, constants[k]);
+  for (std::size_t i = rows.begin; i < rows.end; i += height) {
+    const Range down{i, std::min(rows.end, i + height)};
+    const std::size_t stride = round_up(down.size(), max_lanes<double>);
+    const RowsAhead next(table, {down.end, down.end + height});
+    Lookahead ahead = next.over(height * features * coefficients.rows);
+    for (std::size_t j = 0; j < features; j += width) {
+      const Range across{j, std::min(features, j + width)};
+      read_padded(table, down, across, centre, piece.data(), stride);
+      add_linear({coefficients.data + j, coefficients.row_stride, coefficients.rows, across.size(),
+                  piece.data(), stride, down.size(), out.data + (i - rows.begin), out.stride},
+                 ahead);
+    }
+  }
+}
+
+std::size_t linear_block_rows(std::size_t forms) { return rows_within(2 * piece_cells, forms, 21); }
+
+}  // namespace hanbetsu
