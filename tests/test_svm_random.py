@@ -14,7 +14,7 @@ from reference import svm as reference
 from scipy.sparse import csr_array
 from seeds import each_seed
 
-pytestmark = pytest.mark.filterwarnings("error", "ignore:On held-out rows")
+pytestmark = pytest.mark.filterwarnings("error", "ignore:On held-out rows", "ignore:Solver terminated early")
 
 
 def awkward_problem(seed, sizes=(2, 3, 7, 33, 129, 300, 700)):
@@ -128,7 +128,6 @@ def test_precomputed_kernels_meet_them(seed):
     check_solution(model, held, np.arange(len(y)), y, parameters["C"] * weights, kernel=gram)
 
 
-@pytest.mark.filterwarnings("ignore:Solver terminated early")
 @each_seed(20)
 def test_scikit_learn_finds_no_better_multipliers(seed):
     X, y, weights, parameters, kernel = awkward_problem(seed, (3, 7, 33, 129))

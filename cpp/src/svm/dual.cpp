@@ -84,6 +84,10 @@ Extremes Dual::extremes(Indices variables) const {
   return found;
 }
 
+bool Dual::is_finite() const {
+  return std::ranges::all_of(states_, [](const State& state) { return std::isfinite(state.residual); });
+}
+
 Terms Dual::support() const {
   Terms terms;
   for (Index i = 0; i < size(); ++i) terms.add(i, beta_[i]);

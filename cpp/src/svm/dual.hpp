@@ -83,6 +83,8 @@ class Dual {
   double raise_penalty(double c);
 
   [[nodiscard]] Extremes extremes(Indices variables) const;
+  /// `extremes` does not see a residual that is NaN.
+  [[nodiscard]] bool is_finite() const;
   [[nodiscard]] Terms support() const;
   /// The intercept that these residuals imply.
   [[nodiscard]] double intercept(const Extremes& extremes) const;

@@ -6,6 +6,7 @@
 
 #include "runtime/dispatch.hpp"
 #include "runtime/interrupt.hpp"
+#include "runtime/refuse.hpp"
 #include "svm/newton.hpp"
 #include "svm/smo_tiles.hpp"
 #include "svm/working_set.hpp"
@@ -240,6 +241,13 @@ void Solver::refresh(Indices variables) {
 // Takes the stopping test on the float64 kernel. If that fails, decides whether and how to go on.
 std::optional<Outcome> Solver::verify(bool stalled) {
   constexpr int most_failed_checks = 3;
+  if (!dual_.is_finite()) {
+    if (!std::exchange(narrow_, false))
+      refuse("The fit overflows float64. Pass standardize=True, or lower C.");
+    access_.drop_caches();
+    refresh(shrinking_.active());
+    return std::nullopt;
+  }
   const bool noisy = ledger_.noise() > most_narrow_noise;
   const double negligible = 1e-6 * settings_.tolerance;
   dual_.sweep_dust(negligible / ledger_.kernel_size());
