@@ -243,8 +243,14 @@ template <std::size_t Rows, class T>
 
 template <class T>
 void weigh(Tile<T> values, const T* weights, std::size_t line_stride, Tile<T> sums) {
-  for (std::size_t j = 0; j < sums.columns; ++j)
-    weigh_rows<lanes<T>>(values, weights + j * line_stride, sums.values + j, sums.stride, 0);
+  constexpr std::size_t step = weighed_strips * max_lanes<T>;
+  for (std::size_t j = 0; j < sums.columns; ++j) {
+    for (std::size_t c = 0; c < values.columns; c += step) {
+      const std::size_t columns = values.columns - c < step ? values.columns - c : step;
+      weigh_rows<lanes<T>, T>({values.values + c, values.rows, columns, values.stride},
+                              weights + j * line_stride + c, sums.values + j, sums.stride, 0);
+    }
+  }
 }
 
 template <class T>

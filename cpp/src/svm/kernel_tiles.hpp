@@ -85,5 +85,7 @@ struct KernelTiles {
 
 /// The most float32 terms that a tile adds up before it moves the sum to float64.
 inline constexpr std::size_t most_narrow_terms = 32;
+/// `weigh` adds up this many strips at a time, so that a wider tile gives the same bits.
+inline constexpr std::size_t weighed_strips = 8;
 
 }  // namespace hanbetsu::svm

@@ -11,10 +11,10 @@
 namespace hanbetsu::svm {
 namespace {
 
-// A tile of 24 rows by 512 bytes leaves most of L1 to the strips.
+// A tile of 24 rows by 512 bytes leaves most of L1 to the strips. A lone row has all that room.
 constexpr std::size_t tile_rows = 24;
 static_assert(tile_rows <= most_narrow_terms);
-constexpr std::size_t tile_strips = 8;
+constexpr std::size_t tile_strips = weighed_strips;
 // Past this many features, eight strips would crowd L2; a tile then spans four.
 constexpr std::size_t many_features = 256;
 // Strips of points that are this wide and this empty would be mostly zeros, and too large for any cache.
@@ -202,7 +202,9 @@ double Panel<T>::squared_distance(const Row<T>& row, std::size_t point) const {
 template <class T>
 void Panel<T>::measure_directly(KernelShape<T> shape, const Row<T>& row, Range points, T* dots,
                                 Outlet<T> outlet) const {
-  static constexpr std::array<T, tile_strips * max_lanes<T>> zeros{};
+  const std::size_t padded = round_up(points.size(), max_lanes<T>);
+  const Scratch<T> zeros(padded);
+  std::fill_n(zeros.data(), padded, T{0});
   const double rounding = 4 * (row.size + 4.0) * std::numeric_limits<T>::epsilon() * row.square;
   const double reach = negligible_exponent / shape.gamma + rounding;
   for (std::size_t c = 0; c < points.size(); ++c) {
@@ -221,18 +223,15 @@ void Panel<T>::finish(KernelShape<T> shape, const Row<T>* rows, std::size_t firs
     return shape.kind != Kernel::rbf || shape.gamma * row.square <= static_cast<T>(far_row<T>);
   };
   std::array<T, tile_rows> row_squares;
-  constexpr std::size_t step = tile_strips * max_lanes<T>;  // Keeps float32 sums short.
-  for (std::size_t c = 0; c < tile.columns; c += step) {
-    const Range points{first + c, first + std::min(tile.columns, c + step)};
-    for (std::size_t top = 0, end = 0; top < tile.rows; top = ++end) {
-      for (; end < tile.rows && is_near(rows[end]); ++end) row_squares[end] = rows[end].square;
-      if (end > top) {
-        apply(shape, {tile.values + top * tile.stride + c, end - top, points.size(), tile.stride},
-              &row_squares[top], &squares_[points.begin], outlet.from(top, c));
-      }
-      if (end < tile.rows)
-        measure_directly(shape, rows[end], points, tile.values + end * tile.stride + c, outlet.from(end, c));
+  for (std::size_t top = 0, end = 0; top < tile.rows; top = ++end) {
+    for (; end < tile.rows && is_near(rows[end]); ++end) row_squares[end] = rows[end].square;
+    if (end > top) {
+      apply(shape, {tile.values + top * tile.stride, end - top, tile.columns, tile.stride}, &row_squares[top],
+            &squares_[first], outlet.from(top, 0));
     }
+    if (end < tile.rows)
+      measure_directly(shape, rows[end], {first, first + tile.columns}, tile.values + end * tile.stride,
+                       outlet.from(end, 0));
   }
 }
 
@@ -242,9 +241,10 @@ void Panel<T>::evaluate(KernelShape<T> shape, std::span<const Row<T>> rows, Outl
   constexpr std::size_t width = max_lanes<T>;
   constexpr double values_between_checks = 1 << 26;
   const bool packed = sparse_points_.empty();
-  const std::size_t strips = n_features_ > many_features ? tile_strips / 2 : tile_strips;
+  const std::size_t height = packed && rows.size() > 1 ? tile_rows : 1;
+  const std::size_t strips =
+      n_features_ > many_features ? tile_strips / 2 : tile_strips * (tile_rows / height);
   const std::size_t stride = packed ? strips * width : squares_.size();
-  const std::size_t height = packed ? tile_rows : 1;
   const Scratch<T> values(height * stride);
   const Bands<T> bands(rows, packed ? n_features_ : 0);
   std::array<T*, tile_rows> in_place;
