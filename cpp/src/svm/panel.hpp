@@ -2,11 +2,12 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <span>
-#include <vector>
 
 #include "runtime/memory.hpp"
 #include "runtime/range.hpp"
+#include "svm/feature_index.hpp"
 #include "svm/kernel_tiles.hpp"
 #include "svm/row.hpp"
 
@@ -52,15 +53,7 @@ class Panel {
  private:
   using Consumer = void (*)(const void*, Tile<T>, std::size_t, std::size_t);
 
-  struct Entry {
-    Index feature;
-    Index point;
-    T value;
-  };
-
   void scatter(std::span<const Row<T>> points);
-  void invert(std::span<const Row<T>> points, std::size_t entries);
-  void inverted_dots(const Row<T>* rows, Tile<T> tile) const;
   [[nodiscard]] double squared_distance(const Row<T>& row, std::size_t point) const;
   void measure_directly(KernelShape<T> shape, const Row<T>& row, Range points, T* dots,
                         Outlet<T> outlet) const;
@@ -73,11 +66,7 @@ class Panel {
   std::size_t n_features_;
   Buffer<T> squares_;
   Buffer<T> strips_;
-  // Wide and sparse points are indexed by feature instead: a feature's entries are in bucket feature %
-  // buckets.
-  std::vector<std::size_t> bucket_starts_;
-  std::vector<Entry> entries_;
-  std::vector<Row<T>> sparse_points_;
+  std::optional<FeatureIndex<T>> index_;  // In place of the strips.
 };
 
 }  // namespace hanbetsu::svm
