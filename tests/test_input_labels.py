@@ -1,4 +1,7 @@
 import datetime
+import os
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -209,3 +212,17 @@ def test_given_classes_set_the_numbering():
     assert read_training(np.zeros((2, 1)), ["c", "a"], classes=classes).codes.tolist() == [2, 0]
     with pytest.raises(ValueError, match="'d', which is not among the classes"):
         read_training(np.zeros((2, 1)), ["d", "a"], classes=classes)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX timers")
+def test_a_signal_handler_may_read_labels_during_a_long_call():
+    program = """
+import signal, sys
+from hanbetsu import metrics
+
+labels = ["a", "b"] * 100_000
+signal.signal(signal.SIGALRM, lambda *_: sys.exit(int(metrics.confusion_matrix(labels, labels)[0, 1])))
+signal.setitimer(signal.ITIMER_REAL, 0.1)
+metrics.auc_interval([0, 1] * 5000, range(10_000), method="bootstrap", n_resamples=10**7)
+"""
+    assert subprocess.run([sys.executable, "-c", program], timeout=30).returncode == 0

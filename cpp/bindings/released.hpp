@@ -25,6 +25,8 @@ class Unlocked {
   /// Runs Python's signal handlers, and returns what they raised.
   std::optional<py::error_already_set> handle_signals() {
     lock();
+    // A handler may call the core, which must not then ask for the lock that it holds.
+    const InterruptScope deaf([] { return false; });
     std::optional<py::error_already_set> raised;
     if (PyErr_CheckSignals() != 0) raised.emplace();
     PyEval_SaveThread();

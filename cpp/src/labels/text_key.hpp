@@ -53,11 +53,11 @@ inline std::uint64_t hash_of(const Digest& digest) {
 }
 
 /// Whether two texts with this digest are equal. Labels are too short to repay a call of memcmp.
-inline bool same_text(const Digest& digest, const char* a, const char* b) {
+inline bool same_text(const Digest& digest, std::string_view a, std::string_view b) {
   if (digest.size <= Digest::most_short_bytes) return true;
   std::uint64_t differences = 0;
   for (std::size_t i = 0; i + 8 < digest.size; i += 8) {
-    differences |= word_at<std::uint64_t>(a + i) ^ word_at<std::uint64_t>(b + i);
+    differences |= word_at<std::uint64_t>(&a[i]) ^ word_at<std::uint64_t>(&b[i]);
   }
   return differences == 0;
 }
@@ -75,7 +75,7 @@ struct TextKey {
 
   bool operator==(const TextKey& other) const { return bytes == other.bytes; }
   bool operator==(const TextView& text) const {
-    return digest == text.digest && same_text(digest, bytes.data(), text.bytes.data());
+    return digest == text.digest && same_text(digest, bytes, text.bytes);
   }
 };
 

@@ -28,7 +28,7 @@ class Training(NamedTuple):
 def _check_target(y: Data) -> Data:
     if y is None:
         raise ValueError("A classifier requires y to be passed, but the target y is None.")
-    if not hasattr(y, "shape") and hasattr(y, "__array__"):
+    if not hasattr(y, "__len__") and hasattr(y, "__array__"):
         y = to_array(y, "y")
     if getattr(y, "shape", ())[1:] == (1,):
         message = "A column-vector y was passed when a 1d array was expected. Pass one of shape (n_rows,)."
