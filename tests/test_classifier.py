@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from estimators import blobs, each_model
-from hanbetsu import SVC, SVCCV, load, metrics
+from hanbetsu import SVC, SVCCV, load, metrics, out_of_fold
 from hanbetsu import LinearDiscriminantAnalysis as LDA
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
@@ -95,6 +95,16 @@ def test_what_is_not_data_can_be_pickled_but_not_saved():
         assert_array_equal(pickle.loads(pickle.dumps(model)).predict(X), model.predict(X))
         with pytest.raises(ValueError, match="Use pickle"):
             model.to_bytes()
+
+
+def test_out_of_fold_follows_the_rule_of_a_subclass_with_its_own_parameters():
+    class Linear(SVC):
+        def __init__(self, C=1.0):
+            super().__init__(C=C, kernel="linear")
+
+    X, y = blobs(classes=2)
+    held_out = out_of_fold(Linear().fit(X, y).with_rule(min_score=2.0), X, y, cv=3)
+    assert_array_equal(held_out.predictions, held_out.scores >= 2)
 
 
 def test_a_subclass_is_saved_as_the_class_that_it_extends():

@@ -7,8 +7,8 @@ from ._core import build_info, get_num_threads, set_num_threads
 from ._threadpoolctl import announce_threads as _announce_threads
 
 if TYPE_CHECKING:
-    from ._base import load
     from ._discriminant import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
+    from ._file import load
     from ._held_out import leave_pair_out_auc, out_of_fold
     from ._svm import SVC, SVCCV
 
@@ -32,7 +32,7 @@ _HOMES = {
     "QuadraticDiscriminantAnalysis": "._discriminant",
     "leave_pair_out_auc": "._held_out",
     "out_of_fold": "._held_out",
-    "load": "._base",
+    "load": "._file",
 }
 
 _announce_threads()

@@ -32,20 +32,6 @@ class _Fitted:
         raise shared(NotFittedError)(f"This {owner.__name__} instance is not fitted yet. Call fit first.")
 
 
-class IfProbabilities:
-    """A method that exists only where the fit has probabilities or, before one, ``probability`` is set."""
-
-    def __init__(self, method: Callable[[Any, Data], Reals]) -> None:
-        self._method = method
-
-    def __get__(self, estimator: Any, owner: type) -> Callable[[Data], Reals]:
-        if estimator is not None:
-            fitted = estimator.__sklearn_is_fitted__()
-            if not (estimator._model.has_probabilities if fitted else estimator.probability):
-                raise AttributeError(f"{self._method.__name__} needs a model fitted with probability=True.")
-        return self._method.__get__(estimator, owner)  # type: ignore[no-any-return]
-
-
 def _read_only(compute: Callable[[Any], Any]) -> property:
     """An attribute that is computed at each use. Writing into it would change nothing, so that raises."""
 
@@ -220,28 +206,3 @@ class Classifier(Estimator):
         from ._file import pickled_model
 
         return {**vars(self), "_model": pickled_model(self)} if self.__sklearn_is_fitted__() else vars(self)
-
-
-def load(source: str | PathLike[str] | bytes | bytearray | memoryview) -> Any:
-    """Read a model that ``save`` or ``to_bytes`` wrote. The file is data only: loading it runs no code.
-
-    Parameters
-    ----------
-    source : path or bytes
-        The file's path, or its contents.
-
-    Returns
-    -------
-    estimator
-        A fitted estimator of the class that was saved, with its labels, feature names and decision rule.
-
-    Raises
-    ------
-    ValueError
-        If the file is damaged, or is of a newer format.
-    """
-    from ._file import estimator_of
-
-    if isinstance(source, (bytes, bytearray, memoryview)):
-        return estimator_of(_core.Model.from_bytes(bytes(source)))
-    return estimator_of(_core.Model.load(source))

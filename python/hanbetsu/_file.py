@@ -19,6 +19,8 @@ from ._input.labels import plain_labels
 from ._rule import by_label, rule_parameters
 
 if TYPE_CHECKING:
+    from os import PathLike
+
     from ._types import Array
 
 #: The estimators for each kind of model in the core. The first serves files written from C++.
@@ -158,7 +160,7 @@ def _restore(model: _core.Model, description: dict[str, Any]) -> Classifier:
     )
 
 
-def estimator_of(model: _core.Model) -> Classifier:
+def _estimator_of(model: _core.Model) -> Classifier:
     """The estimator that a loaded model describes."""
     if not model.metadata.startswith('{"estimator":'):
         estimator: Classifier = getattr(hanbetsu, _ESTIMATORS[model.kind][0])(**rule_parameters(model))
@@ -176,3 +178,26 @@ def estimator_of(model: _core.Model) -> Classifier:
         SyntaxError,
     ) as error:
         raise ValueError(f"The model file's description of its estimator is damaged: {error!r}.") from None
+
+
+def load(source: str | PathLike[str] | bytes | bytearray | memoryview) -> Any:
+    """Read a model that ``save`` or ``to_bytes`` wrote. The file is data only: loading it runs no code.
+
+    Parameters
+    ----------
+    source : path or bytes
+        The file's path, or its contents.
+
+    Returns
+    -------
+    estimator
+        A fitted estimator of the class that was saved, with its labels, feature names and decision rule.
+
+    Raises
+    ------
+    ValueError
+        If the file is damaged, or is of a newer format.
+    """
+    if isinstance(source, (bytes, bytearray, memoryview)):
+        return _estimator_of(_core.Model.from_bytes(bytes(source)))
+    return _estimator_of(_core.Model.load(source))

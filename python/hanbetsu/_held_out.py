@@ -41,13 +41,13 @@ class _Refitter:
     """Fits copies of any model on chosen rows."""
 
     def __init__(self, model: Classifier, data: Training, groups: Array | None = None) -> None:
-        self._type, self._parameters = type(model), model.get_params(deep=False)
+        self._model = model._copy()
         self._data = data if hasattr(data.table, "indptr") else data._replace(table=np.asarray(data.table))
         self._groups = groups if isinstance(model, SVCCV) else None
         if isinstance(model, Discriminant) and model.priors is None:
             totals = np.bincount(data.codes, data.weights)
-            self._parameters["priors"] = totals / totals.sum()
-        self._precomputed = self._parameters.get("kernel") == "precomputed"
+            self._model.priors = totals / totals.sum()
+        self._precomputed = getattr(model, "kernel", None) == "precomputed"
         if self._precomputed and data.table.shape[0] != data.table.shape[1]:
             raise ValueError(f"A precomputed kernel must be square, not of shape {data.table.shape}.")
 
@@ -56,7 +56,7 @@ class _Refitter:
         return table[:, train] if self._precomputed else table
 
     def fit(self, train: Array) -> Classifier:
-        data, model = self._data, self._type(**self._parameters)
+        data, model = self._data, self._model._copy()
         table, codes = self.rows(train, train), data.codes[train]
         weights = None if data.weights is None else data.weights[train]
         if isinstance(model, Discriminant):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .. import _core
-from .._base import Classifier, IfProbabilities
+from .._base import Classifier
 from .._errors import ConvergenceWarning, warn
 from .parameters import KERNELS, is_pairwise, read_class_weights
 from .progress import Progress
@@ -66,6 +66,20 @@ def _kernel_values(kernel: Callable[[Any, Any], Any], rows: Any, others: Any) ->
     return values
 
 
+class _IfProbabilities:
+    """A method that exists only where the fit has probabilities or, before one, ``probability`` is set."""
+
+    def __init__(self, method: Callable[[Any, Data], Reals]) -> None:
+        self._method = method
+
+    def __get__(self, estimator: Any, owner: type) -> Callable[[Data], Reals]:
+        if estimator is not None:
+            fitted = estimator.__sklearn_is_fitted__()
+            if not (estimator._model.has_probabilities if fitted else estimator.probability):
+                raise AttributeError(f"{self._method.__name__} needs a model fitted with probability=True.")
+        return self._method.__get__(estimator, owner)  # type: ignore[no-any-return]
+
+
 class SupportVectorMachine(Classifier):
     kernel: str | Callable[[Any, Any], Any]
     degree: int
@@ -87,8 +101,8 @@ class SupportVectorMachine(Classifier):
     #: After a fit with a kernel function: that function, and the support vectors to call it with.
     _custom_kernel: tuple[Callable[[Any, Any], Any], Any] | None = None
 
-    predict_proba = IfProbabilities(Classifier.predict_proba)  # type: ignore[assignment]
-    predict_log_proba = IfProbabilities(Classifier.predict_log_proba)  # type: ignore[assignment]
+    predict_proba = _IfProbabilities(Classifier.predict_proba)  # type: ignore[assignment]
+    predict_log_proba = _IfProbabilities(Classifier.predict_log_proba)  # type: ignore[assignment]
 
     def _fit(self, data: Training, solve: Callable[[Training, Progress | None], _core.Model]) -> Self:
         solved = data
