@@ -17,7 +17,7 @@ MAKERS = {
 each_model = pytest.mark.parametrize("make", MAKERS.values(), ids=MAKERS)
 
 
-def blobs(rows=90, classes=3, features=3, seed=0):
+def whole_numbers(rows=90, classes=3, features=3, seed=0):
     """Whole numbers from 0 to 100, which every numeric type holds exactly."""
     y = np.arange(rows) % classes
     return np.clip(np.round(clusters(y, features, seed=seed) * 8 + 40), 0, 100), y

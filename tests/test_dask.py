@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from distributed import Client, LocalCluster
-from estimators import blobs, each_model
+from estimators import each_model, whole_numbers
 from hanbetsu import SVC, metrics
 from hanbetsu import LinearDiscriminantAnalysis as LDA
 from hanbetsu import QuadraticDiscriminantAnalysis as QDA
@@ -53,7 +53,7 @@ def on_cluster(cluster):
 
 def sorted_by_class():
     """With the chunks below, blocks lack classes, and one is empty."""
-    X, y = blobs(600)
+    X, y = whole_numbers(600)
     order = np.argsort(-y, kind="stable")
     return X[order] + [1e9, 0, 0], np.array(["ok", "傷", "dent"])[y[order]]
 
@@ -98,7 +98,7 @@ def test_data_frames_keep_their_names_and_index(on_cluster):
 @each_model
 @pytest.mark.parametrize("classes", [2, 3])
 def test_scoring_by_block_gives_the_same_bits(on_cluster, make, classes):
-    X, y = blobs(600, classes)
+    X, y = whole_numbers(600, classes)
     model = make().fit(X[:90], np.array(NAMES)[y[:90]])
     for method in ("predict", "decision_function", "predict_proba"):
         lazy, expected = (
@@ -110,7 +110,7 @@ def test_scoring_by_block_gives_the_same_bits(on_cluster, make, classes):
 
 
 def test_columns_of_one_frame_are_computed_together():
-    X, y = blobs(600)
+    X, y = whole_numbers(600)
     table, reads = pd.DataFrame(X, columns=NAMES).assign(label=y), []
 
     def read(part, columns=None):
@@ -130,7 +130,7 @@ def test_a_class_without_weight_is_as_if_absent():
 
 
 def test_blocks_of_unknown_or_unlike_sizes_are_matched():
-    X, y = blobs(600)
+    X, y = whole_numbers(600)
     keep = X[:, 0] > 35
     blocks = da.from_array(X, (100, 3))
     expected = LDA().fit(X[keep], y[keep]).means_
@@ -201,7 +201,7 @@ def test_the_confusion_matrix_is_merged(on_cluster, options):
 
 
 def test_bad_input_is_refused_and_the_model_stays(on_cluster):
-    X, y = blobs(600)
+    X, y = whole_numbers(600)
     model = LDA().fit(X, y)
     before = model.to_bytes()
     X[205, 1] = np.nan
@@ -228,19 +228,19 @@ def test_a_fit_on_several_times_the_workers_memory(on_cluster):
     assert rows * features * n_blocks * 8 > 3 * 2 * WORKER_BYTES
 
     def block(block_id=None):
-        return np.resize(blobs(1000, 2, features)[0] + block_id[0], (rows, features))
+        return np.resize(whole_numbers(1000, 2, features)[0] + block_id[0], (rows, features))
 
     X = da.map_blocks(block, chunks=((rows,) * n_blocks, features), meta=np.empty((0, 0)))
     workers = set(on_cluster.nthreads())
     model = hanbetsu.dask.fit(LDA(), X, da.arange(len(X), chunks=rows) % 2)
-    one_block = LDA().fit(*blobs(1000, 2, features))
+    one_block = LDA().fit(*whole_numbers(1000, 2, features))
     assert_allclose(model.means_, one_block.means_ + np.arange(n_blocks).mean())
     assert_allclose(model.covariance_, one_block.covariance_ + np.arange(n_blocks).var())
     assert set(on_cluster.nthreads()) == workers  # None was restarted for want of memory.
 
 
 def test_a_search_spreads_through_joblib(on_cluster):
-    X, y = blobs()
+    X, y = whole_numbers()
     search = GridSearchCV(SVC(), {"C": [0.01, 1]}, n_jobs=-1, error_score="raise")
     with joblib.parallel_config(backend="dask"):
         spread = search.fit(X, y).cv_results_["mean_test_score"]
@@ -249,7 +249,7 @@ def test_a_search_spreads_through_joblib(on_cluster):
 
 @pytest.mark.parametrize("job", ["fit", "auc"])
 def test_a_worker_lost_mid_run_changes_nothing(on_cluster, tmp_path, job):
-    X, y = blobs(600, 2)
+    X, y = whole_numbers(600, 2)
     marker = tmp_path / "lost"
 
     def lose_worker_once(block, block_id=None):
@@ -270,14 +270,14 @@ def test_a_worker_lost_mid_run_changes_nothing(on_cluster, tmp_path, job):
 
 
 def test_a_fit_keeps_the_threshold():
-    X, y = blobs(classes=2)
+    X, y = whole_numbers(classes=2)
     with dask.config.set(scheduler="synchronous"):
         model = hanbetsu.dask.fit(LDA().fit(X, y).with_rule(min_score=3), da.from_array(X, (30, 3)), y)
     assert_array_equal(model.predict(X), model.decision_function(X) >= 3)
 
 
 def test_a_model_checks_the_column_names_of_a_dask_frame():
-    X, y = blobs()
+    X, y = whole_numbers()
     frame = dd.from_pandas(pd.DataFrame(X, columns=NAMES), npartitions=2)
     with dask.config.set(scheduler="synchronous"):
         model = LDA().fit(frame, y)

@@ -7,7 +7,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 import scipy.sparse
-from estimators import blobs, each_model
+from estimators import each_model, whole_numbers
 from hanbetsu import LinearDiscriminantAnalysis as LDA
 from hanbetsu import load, metrics
 from numpy.testing import assert_allclose, assert_array_equal
@@ -76,7 +76,7 @@ FORMS = {
 @each_model
 @pytest.mark.parametrize("form", FORMS)
 def test_every_form_fits_like_a_clean_array(make, form):
-    X, y = blobs()
+    X, y = whole_numbers()
     # A sparse kernel sums in another order, and the solver stops within its tolerance.
     tolerance = 1e-2 if scipy.sparse.issparse(FORMS[form](X)) and hasattr(make(), "tol") else 1e-12
     expected = make().fit(X, y).decision_function(X)
@@ -86,13 +86,13 @@ def test_every_form_fits_like_a_clean_array(make, form):
 @pytest.mark.parametrize("rows", [1, 500, 5000])
 @pytest.mark.parametrize("form", FORMS)
 def test_every_form_scores_the_same_bits(form, rows):
-    model = LDA().fit(*blobs())
-    X, _ = blobs(rows, seed=1)
+    model = LDA().fit(*whole_numbers())
+    X, _ = whole_numbers(rows, seed=1)
     assert_array_equal(model.predict_proba(FORMS[form](X)), model.predict_proba(X))
 
 
 def test_boolean_features_are_zeros_and_ones():
-    X, y = blobs()
+    X, y = whole_numbers()
     flags = X > 44
     expected = LDA().fit(flags * 1.0, y).predict_proba(flags * 1.0)
     for form in (flags, frame(flags), frame(flags).astype("boolean"), polars_frame(flags)):
@@ -100,7 +100,7 @@ def test_boolean_features_are_zeros_and_ones():
 
 
 def test_a_memory_map_is_read(tmp_path):
-    X, y = blobs()
+    X, y = whole_numbers()
     np.save(tmp_path / "X.npy", X)
     mapped = np.load(tmp_path / "X.npy", mmap_mode="r")
     assert_array_equal(LDA().fit(mapped, y).predict_proba(mapped), LDA().fit(X, y).predict_proba(X))
@@ -110,7 +110,7 @@ def test_a_memory_map_is_read(tmp_path):
     "form", ["f4", "u1", "fortran", "strided", "pandas", "pandas mixed", "pandas nullable"]
 )
 def test_features_are_not_copied(form):
-    X, y = blobs(100_000)
+    X, y = whole_numbers(100_000)
     table = FORMS[form](X)
     tracemalloc.start()
     LDA().fit(table, y)
@@ -148,7 +148,7 @@ HOLES = {
 @each_model
 @pytest.mark.parametrize("hole", HOLES)
 def test_a_missing_feature_is_refused_by_row(make, hole):
-    X, y = blobs()
+    X, y = whole_numbers()
     with pytest.raises(ValueError, match="row 4"):
         make().fit(HOLES[hole](X), y)
     with pytest.raises(ValueError, match="row 4"):
@@ -171,7 +171,7 @@ def test_a_missing_feature_is_refused_by_row(make, hole):
     ],
 )
 def test_a_column_that_is_not_numeric_is_refused_by_name(spoil):
-    X, y = blobs()
+    X, y = whole_numbers()
     with pytest.raises((ValueError, TypeError), match="'width'"):
         LDA().fit(spoil(X), y)
 
@@ -181,7 +181,7 @@ def test_a_column_that_is_not_numeric_is_refused_by_name(spoil):
     "names", [NAMES, [450, 550, 650], [0, 1, 2], [("a", 1), ("a", 2), ("b", 1)], ["a", 1, 2.5]]
 )
 def test_columns_are_checked_by_name_whatever_the_names_are(make, names):
-    X, y = blobs()
+    X, y = whole_numbers()
     table = pd.DataFrame(X, columns=pd.Index(names))
     fitted = make().fit(table, y)
     for model in (fitted, load(fitted.to_bytes())):
@@ -195,7 +195,7 @@ def test_columns_are_checked_by_name_whatever_the_names_are(make, names):
 
 
 def test_names_carry_between_libraries_and_are_forgotten_by_a_new_fit():
-    X, y = blobs()
+    X, y = whole_numbers()
     model = LDA().fit(frame(X), y)
     assert_array_equal(model.predict(polars_frame(X)), model.predict(X))
     with pytest.raises(ValueError, match="Column 0 is 'вес'"):
@@ -218,12 +218,12 @@ def test_names_carry_between_libraries_and_are_forgotten_by_a_new_fit():
 )
 def test_other_bad_tables_are_refused(X, message):
     with pytest.raises(ValueError, match=message):
-        LDA().fit(*blobs()).predict(X)
+        LDA().fit(*whole_numbers()).predict(X)
 
 
 @each_model
 def test_no_rows_give_no_results(make):
-    X, y = blobs()
+    X, y = whole_numbers()
     model = make().fit(frame(X), y)
     for empty in (X[:0], frame(X)[:0], polars_frame(X)[:0]):
         assert model.predict(empty).shape == (0,)
@@ -233,7 +233,7 @@ def test_no_rows_give_no_results(make):
 @each_model
 def test_nan_among_string_labels_is_refused(make):
     with pytest.raises(ValueError, match="row 88"):
-        make().fit(blobs()[0], ["a"] * 44 + ["b"] * 44 + [np.nan] * 2)
+        make().fit(whole_numbers()[0], ["a"] * 44 + ["b"] * 44 + [np.nan] * 2)
 
 
 def test_nullable_labels_and_scores_are_exact():
@@ -250,7 +250,7 @@ def test_nullable_labels_and_scores_are_exact():
 
 @pytest.mark.parametrize("form", [list, pd.Series, pl.Series, lambda w: w.astype("f4").repeat(2)[::2]])
 def test_weights_come_in_any_form(form):
-    X, y = blobs()
+    X, y = whole_numbers()
     weights = np.arange(90) % 4
     assert_array_equal(LDA().fit(X, y, form(weights)).means_, LDA().fit(X, y, weights * 1.0).means_)
 
@@ -259,7 +259,7 @@ def test_weights_come_in_any_form(form):
     "weights", [[], np.ones(89), np.ones((90, 2)), np.ma.masked_equal(np.arange(90), 3), -1]
 )
 def test_bad_weights_are_refused(weights):
-    X, y = blobs()
+    X, y = whole_numbers()
     with pytest.raises(ValueError, match="sample_weight"):
         LDA().fit(X, y, weights)
     with pytest.raises(ValueError, match="sample_weight"):

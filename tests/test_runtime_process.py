@@ -70,9 +70,9 @@ def test_the_numerical_tests_pass_at_each_lower_simd_level(level):
 def test_a_forked_child_fits_with_threads_even_if_the_parent_was_fitting():
     code = """
         import os, signal, threading, hanbetsu
-        from estimators import blobs
+        from estimators import whole_numbers
         hanbetsu.set_num_threads(3)
-        X, y = blobs(100_000, features=10)
+        X, y = whole_numbers(100_000, features=10)
         def fit():
             return hanbetsu.QuadraticDiscriminantAnalysis().fit(X, y).to_bytes()
         def keep_fitting():
@@ -95,8 +95,8 @@ def test_a_forked_child_fits_with_threads_even_if_the_parent_was_fitting():
 def test_memory_stays_flat_over_many_cycles():
     code = """
         import contextlib, resource, numpy, hanbetsu
-        from estimators import MAKERS, blobs
-        X, y = blobs(20, classes=2)
+        from estimators import MAKERS, whole_numbers
+        X, y = whole_numbers(20, classes=2)
         spoilt = numpy.where(X == X[-1, -1], numpy.nan, X)
         models = [MAKERS[name]() for name in ("LDA", "QDA", "SVC")]
         for cycles in (1000, 5000):
@@ -117,12 +117,12 @@ def test_memory_stays_flat_over_many_cycles():
 def test_under_a_memory_cap_calls_fail_and_the_interpreter_lives():
     code = """
         import resource, numpy, hanbetsu
-        from estimators import MAKERS, blobs
+        from estimators import MAKERS, whole_numbers
         from numpy.lib.stride_tricks import sliding_window_view
         hanbetsu.set_num_threads(2)
         values = numpy.random.default_rng(0).normal(size=8_000_000)
         X, y = sliding_window_view(values, 4000)[:40_000], numpy.arange(40_000) % 2
-        small = blobs()
+        small = whole_numbers()
         used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
         resource.setrlimit(resource.RLIMIT_AS, (used + 60_000_000, resource.RLIM_INFINITY))
         calls = [lambda make=make: make().fit(X, y) for make in MAKERS.values()]

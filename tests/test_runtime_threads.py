@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from estimators import blobs, each_model
+from estimators import each_model, whole_numbers
 from hanbetsu import (
     SVC,
     SVCCV,
@@ -29,7 +29,7 @@ def two_threads():
 
 
 def noisy(rows, classes, features):
-    X, y = blobs(rows, classes, features)
+    X, y = whole_numbers(rows, classes, features)
     return X / 8 + np.random.default_rng(1).random(X.shape), y
 
 
@@ -235,7 +235,7 @@ def assert_interruptible(call):
     ids=repr,
 )
 def test_ctrl_c_stops_a_fit_and_leaves_the_model_as_it_was(model, shape):
-    before = model.fit(*blobs()).to_bytes()
+    before = model.fit(*whole_numbers()).to_bytes()
     X, y = windows(*shape)
     assert_interruptible(lambda: model.fit(X, y))
     assert model.to_bytes() == before

@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 import sklearn
 import sklearn.svm
-from estimators import blobs, each_model
+from estimators import each_model, whole_numbers
 from hanbetsu import SVC, SVCCV, load, out_of_fold
 from hanbetsu import LinearDiscriminantAnalysis as LDA
 from hanbetsu import QuadraticDiscriminantAnalysis as QDA
@@ -77,7 +77,7 @@ def test_transformer_checks(check):
 
 @pytest.mark.parametrize(("container", "frame_type"), [("pandas", pd.DataFrame), ("polars", pl.DataFrame)])
 def test_a_pipeline_sets_the_output(container, frame_type):
-    X, y = blobs()
+    X, y = whole_numbers()
     pipeline = clone(make_pipeline(StandardScaler(), LDA()).set_output(transform=container))
     variates = pipeline.fit_transform(X, y)
     assert isinstance(variates, frame_type)
@@ -85,7 +85,7 @@ def test_a_pipeline_sets_the_output(container, frame_type):
 
 
 def test_a_search_in_two_processes_finds_what_one_does():
-    X, y = blobs()
+    X, y = whole_numbers()
     pipeline = make_pipeline(StandardScaler(), LDA(), SVC())
     grid = {"svc__C": [0.01, 1], "lineardiscriminantanalysis__n_components": [1, 2]}
     one, two = (GridSearchCV(pipeline, grid, n_jobs=jobs, error_score="raise").fit(X, y) for jobs in (1, 2))
@@ -107,19 +107,19 @@ def test_a_search_in_two_processes_finds_what_one_does():
     ],
 )
 def test_meta_estimators(make, wrap):
-    X, y = blobs(classes=2)
+    X, y = whole_numbers(classes=2)
     labels = np.array(["no", "yes"])[y]
     assert np.mean(wrap(make()).fit(X, labels).predict(X) == labels) > 0.85
 
 
 @pytest.mark.parametrize("model", [LDA(), SVC(kernel="linear")], ids=repr)
 def test_feature_elimination_reads_the_coefficients(model):
-    X, y = blobs(300, classes=2, features=5)
+    X, y = whole_numbers(300, classes=2, features=5)
     assert RFE(model, n_features_to_select=2).fit(X, y).support_.tolist() == [True, True, False, False, False]
 
 
 def test_a_precomputed_kernel_is_cut_on_both_axes():
-    X, y = blobs()
+    X, y = whole_numbers()
     X = (X - 40) / 8
     assert_allclose(
         cross_val_score(SVC(kernel="precomputed"), X @ X.T, y), cross_val_score(SVC(kernel="linear"), X, y)
@@ -128,7 +128,7 @@ def test_a_precomputed_kernel_is_cut_on_both_axes():
 
 @each_model
 def test_weights_are_routed_where_they_are_asked_for(make):
-    X, y = blobs()
+    X, y = whole_numbers()
     weights = 1.0 + np.arange(90) % 4
     train, test = np.arange(60), np.arange(60, 90)
     with pytest.raises(RuntimeError, match="enable_metadata_routing"):
@@ -146,7 +146,7 @@ def test_weights_are_routed_where_they_are_asked_for(make):
 
 @pytest.mark.parametrize("class_weight", [None, "balanced", {1: 3}])
 def test_an_svm_has_scikit_learns_fitted_attributes(class_weight):
-    X, y = blobs()
+    X, y = whole_numbers()
     X, y = X[y + np.arange(90) > 30][:50], y[y + np.arange(90) > 30][:50]
     fitted, theirs = (cls(class_weight=class_weight).fit(X, y) for cls in (SVC, sklearn.svm.SVC))
     for ours in (fitted, load(fitted.to_bytes())):
@@ -156,14 +156,14 @@ def test_an_svm_has_scikit_learns_fitted_attributes(class_weight):
 
 @pytest.mark.filterwarnings("error")
 def test_class_weights_that_cannot_move_predictions_are_pointed_out():
-    X, y = blobs(classes=2)
+    X, y = whole_numbers(classes=2)
     with pytest.warns(UserWarning, match='priors="equal"'):
         SVC(probability=True, class_weight="balanced").fit(X, y)
     SVC(probability=True, class_weight="balanced", priors="equal").fit(X, y)
 
 
 def test_a_search_takes_a_kernel_function():
-    X, y = blobs()
+    X, y = whole_numbers()
     X = (X - 40) / 8
     by_function = SVCCV(Cs=[0.1, 1], kernel=lambda A, B: A @ B.T).fit(X, y)
     assert_array_equal(
