@@ -12,13 +12,15 @@ BLOCK_ROWS = 2000
 
 def recomputed_gap(model, X, y, C, kernel, gamma):
     """The largest KKT gap of anyone's fitted model, in float64 and outside its solver."""
-    X = X.astype(np.float64)
+    X = np.asarray(X, np.float64)
     gaps = []
     for rows, signs, beta in pair_betas(model, y):
         beta = np.clip(beta, -C, C)  # A float32 solver's bound may round upwards.
         vectors, coefficients = X[rows[beta != 0]], beta[beta != 0]
         if kernel == "linear":
             products = X[rows] @ (vectors.T @ coefficients)
+        elif kernel == "precomputed":
+            products = X[np.ix_(rows, rows)] @ beta
         else:
             options = {"metric": kernel, "gamma": gamma, "coef0": 0, "filter_params": True}
             blocks = np.array_split(rows, math.ceil(len(rows) / BLOCK_ROWS))

@@ -120,13 +120,9 @@ def problems(settings, kind):
         yield name, partial(public, settings, name)
     shapes = [(5000, 100, 3, ""), (1_000_000, 20, 2, ""), (20_000, 500, 2, "")]
     if settings.full:
-        shapes += [
-            (*shape, layout)
-            for shape in ((1_000_000, 20, 2), (20_000, 500, 2))
-            for layout in LAYOUTS
-            if layout
-        ]
-        shapes += [(100_000, 100, 10, ""), (1_000_000, 4, 3, ""), (10_000_000, 20, 2, "")]
+        shapes += [(400_000, 40, 4, layout) for layout in LAYOUTS]
+        shapes += [(1_000_000, 20, 2, " float32"), (20_000, 500, 2, " float32")]
+        shapes += [(100_000, 100, 10, ""), (1_000_000, 4, 3, "")]
     for rows, features, classes, layout in shapes:
         yield (
             f"{rows:,} x {features} in {classes} classes{layout}",
