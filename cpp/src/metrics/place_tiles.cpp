@@ -187,7 +187,7 @@ void look_up_exact(const Grid& grid, const Key* probes, std::size_t size, Count*
 
 template <>
 const PlaceTiles& tiles_for<PlaceTiles, ThisIsa>() {
-  static constexpr PlaceTiles table{16 * width,  compare_all, extent_of, cells_of,
+  static constexpr PlaceTiles table{4 * width,   compare_all, extent_of, cells_of,
                                     count_cells, fill_cells,  look_up,   look_up_exact};
   return table;
 }

@@ -1,6 +1,7 @@
 #include "model/linear_forms.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "model/linear_tiles.hpp"
 #include "runtime/dispatch.hpp"
@@ -12,6 +13,13 @@ namespace {
 
 // Columns are read in long runs, but enough of them at once to keep the sums in registers for a while.
 constexpr std::size_t column_piece_features = 16;
+
+// A frame's columns of other types are converted, if their copies fit the second-level cache.
+constexpr std::size_t most_copied_columns = 64;
+
+bool is_run_of(Element element, const Column& column) {
+  return column.element == element && column.stride == 1;
+}
 
 // Stale bits in the padding could be subnormal, which is slow.
 void read_padded(const Table& table, Range rows, Range features, const double* centre, double* out,
@@ -25,25 +33,40 @@ void read_padded(const Table& table, Range rows, Range features, const double* c
 
 // Returns false if the rows must be copied: for their layout, or to name a value that is not finite.
 bool linear_forms_in_place(const DirectBlock& block, const Table& table, std::size_t first_row) {
-  if (block.rows < least_direct_rows || block.forms > most_direct_forms ||
+  const auto& tile = tiles<LinearTiles>();
+  if (block.rows < least_direct_rows || block.forms > tile.most_direct_forms ||
       table.layout == Table::Layout::sparse)
     return false;
-  const auto& tile = tiles<LinearTiles>();
-  const Element element = table.layout == Table::Layout::columns ? table.columns[0].element : table.element;
-  const DirectTiles& direct = element == Element::float32 ? tile.float32 : tile.float64;
   const auto first = static_cast<std::ptrdiff_t>(first_row);
   if (is_real_row_major(table) && table.features >= tile.lanes) {
-    return direct.by_rows(block, address_of(table.data, element, first * table.row_stride),
-                          static_cast<std::size_t>(table.row_stride));
+    return (table.element == Element::float32 ? tile.float32 : tile.float64)
+        .by_rows(block, address_of(table.data, table.element, first * table.row_stride),
+                 static_cast<std::size_t>(table.row_stride));
   }
-  if (!is_real(element) || block.rows % tile.lanes != 0) return false;
+  if (block.rows % tile.lanes != 0) return false;
+  const auto count_in_place = [&](Element element) {
+    std::size_t count = 0;
+    for (std::size_t j = 0; j < table.features; ++j) count += is_run_of(element, column_at(table, j)) ? 1 : 0;
+    return count;
+  };
+  const std::size_t doubles = count_in_place(Element::float64);
+  const bool single = doubles == 0 && count_in_place(Element::float32) == table.features;
+  const std::size_t copied = single ? 0 : table.features - doubles;
+  if (2 * copied > table.features || copied > most_copied_columns) return false;
+
   const Scratch<const void*> columns(table.features);
+  const Scratch<double> copies(copied * block.rows);
+  double* next = copies.data();
   for (std::size_t j = 0; j < table.features; ++j) {
     const Column column = column_at(table, j);
-    if (column.element != element || column.stride != 1) return false;
-    columns[j] = address_of(column.data, element, first);
+    if (single || is_run_of(Element::float64, column)) {
+      columns[j] = address_of(column.data, column.element, first);
+      continue;
+    }
+    read_columns(table, {first_row, first_row + block.rows}, {j, j + 1}, nullptr, next, block.rows);
+    columns[j] = std::exchange(next, next + block.rows);
   }
-  return direct.by_columns(block, columns.data());
+  return (single ? tile.float32 : tile.float64).by_columns(block, columns.data());
 }
 
 }  // namespace

@@ -9,12 +9,11 @@ namespace {
 using V = Vec<double>;
 constexpr std::size_t width = lanes<double>;
 
+constexpr std::size_t most_direct_forms = vector_registers == 32 ? 10 : 7;
 // Columns read side by side: few enough for their addresses to stay in registers.
 constexpr std::size_t column_group = 4;
-// How far ahead to ask for memory: enough to cover its latency, and not so far that it leaves the cache
-// again.
-constexpr std::size_t least_lead_bytes = 2048;
-constexpr std::size_t most_lead_bytes = 1 << 17;
+// How far ahead to ask for memory: enough to cover its latency.
+constexpr std::size_t lead_bytes = 8192;
 
 // Takes Forms forms at a time while they last, then half as many.
 template <std::size_t Forms, std::size_t Vectors>
@@ -42,31 +41,35 @@ void add_linear(const LinearBlock& block, Lookahead& ahead) {
   });
 }
 
-// Several vectors of rows advance together, which hides the latency of their sums.
+// With few forms, several vectors of rows advance together, which hides the latency of their sums. More rows
+// than a cache line has values would crowd the cache.
+constexpr std::size_t vectors_together(std::size_t forms, std::size_t value_bytes) {
+  const std::size_t by_registers = forms <= 2 ? 4 : (forms <= 4 ? 2 : 1);
+  const std::size_t by_cache = cache_line / (width * value_bytes);
+  return by_registers < by_cache ? by_registers : by_cache;
+}
+
 template <class T, std::size_t Forms>
 [[gnu::flatten]] bool linear_rows_of(const DirectBlock job, const T* data, std::size_t stride) {
-  constexpr std::size_t vectors = least_direct_rows / max_lanes<double>;
+  constexpr std::size_t vectors = vectors_together(Forms, sizeof(T));
   constexpr std::size_t group_rows = vectors * width;
-  constexpr std::size_t step_bytes = group_rows * width * sizeof(T);
-  // The processor does not foresee many short streams, so the rows ahead are asked for in memory order.
-  const std::size_t group_bytes = group_rows * stride * sizeof(T);
-  const std::size_t lead = group_bytes > most_lead_bytes ? 0 : group_bytes + least_lead_bytes;
+  static_assert(group_rows <= least_direct_rows);
+  // The processor does not foresee many short streams, so each load asks for its like in a later group.
+  const std::size_t lead = round_up(lead_bytes / sizeof(T), group_rows * stride);
   V checks{};
   for (std::size_t next = 0; next < job.rows; next += group_rows) {
     const std::size_t i = next + group_rows <= job.rows ? next : job.rows - group_rows;
     const T* const x = data + i * stride;
-    const char* ahead = reinterpret_cast<const char*>(x) + lead;
     V sums[Forms][vectors];
     unroll<Forms * vectors>(
         [&](auto n) { sums[n / vectors][n % vectors] = broadcast(job.constants[n / vectors]); });
     const auto add_features = [&](std::size_t j, std::size_t already_added) {
-      unroll<divide_up(step_bytes, cache_line)>(
-          [&](auto line) { __builtin_prefetch(ahead + line * cache_line); });
-      ahead += step_bytes;
       unroll<vectors>([&](auto v) {
         V square[width];
         unroll<width>([&](auto s) {
-          square[s] = load_as<double>(x + (v * width + s) * stride + j) - load(job.centre + j);
+          const T* const from = x + (v * width + s) * stride + j;
+          __builtin_prefetch(from + lead);
+          square[s] = load_as<double>(from) - load(job.centre + j);
         });
         transpose(square);
         unroll<width>([&](auto s) {
@@ -142,6 +145,7 @@ bool linear_columns(const DirectBlock& job, const void* const* columns) {
 template <>
 const LinearTiles& tiles_for<LinearTiles, ThisIsa>() {
   static constexpr LinearTiles table{width,
+                                     most_direct_forms,
                                      add_linear,
                                      {linear_rows<double>, linear_columns<double>},
                                      {linear_rows<float>, linear_columns<float>}};

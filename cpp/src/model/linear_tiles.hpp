@@ -27,7 +27,7 @@ struct LinearBlock {
 struct DirectBlock {
   const double* coefficients;  ///< Row-major.
   const double* constants;
-  std::size_t forms;  ///< At most most_direct_forms.
+  std::size_t forms;  ///< At most the tiles' most_direct_forms.
   std::size_t features;
   const double* centre;
   std::size_t rows;  ///< At least least_direct_rows.
@@ -35,7 +35,6 @@ struct DirectBlock {
   std::size_t out_stride;
 };
 
-inline constexpr std::size_t most_direct_forms = 4;
 inline constexpr std::size_t least_direct_rows = 16;
 
 /// For one element type. Both return whether every sum is finite.
@@ -48,6 +47,7 @@ struct DirectTiles {
 
 struct LinearTiles {
   std::size_t lanes;
+  std::size_t most_direct_forms;
   void (*add_linear)(const LinearBlock&, Lookahead&);
   DirectTiles float64;
   DirectTiles float32;

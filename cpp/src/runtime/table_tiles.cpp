@@ -7,54 +7,89 @@ namespace hanbetsu {
 namespace {
 
 using V = Vec<double>;
+using Faults = Vec<std::int64_t>;
 constexpr std::size_t width = lanes<double>;
 
-// Calls body(start) for vectors that cover `size` >= width values; the last overlaps the one before.
-template <class Body>
-[[gnu::always_inline]] inline void cover(std::size_t size, const Body& body) {
-  for (std::size_t start = 0; start + width < size; start += width) body(start);
-  body(size - width);
+// The next of the vectors that cover `size` >= width values, or `size` after the last. The last overlaps the
+// one before.
+constexpr std::size_t next_start(std::size_t start, std::size_t size) {
+  if (start + 2 * width <= size) return start + width;
+  return start + width < size ? size - width : size;
+}
+
+template <bool CentreLines>
+[[gnu::always_inline]] inline V centred(V values, const double* centre, std::size_t i, std::size_t k) {
+  if (centre == nullptr) return values;
+  return values - (CentreLines ? broadcast(centre[i]) : load(centre + k));
+}
+
+// All zero bits unless a value is NaN or infinite.
+[[gnu::always_inline]] inline Faults faults_of(V values) {
+  return (Faults)(values - values);  // NOLINT(misc-redundant-expression)
+}
+
+// The processor does not foresee short runs that lie far apart, so both of these ask for a later line.
+template <bool CentreLines, class T>
+bool copy_along(const T* data, const SourceBlock block, const double* centre, double* out,
+                std::size_t stride) {
+  Faults faults{};
+  for (std::size_t i = 0; i < block.lines; ++i) {
+    const T* const line = data + offset(i, block.line_stride);
+    const T* const later = line + (i + width < block.lines ? offset(width, block.line_stride) : 0);
+    for (std::size_t k = 0; k < block.length; k = next_start(k, block.length)) {
+      __builtin_prefetch(later + k);
+      const V values = centred<CentreLines>(load_as<double>(line + k), centre, i, k);
+      faults |= faults_of(values);
+      store(out + i * stride + k, values);
+    }
+  }
+  return mask_bits(faults != 0) == 0;
 }
 
 template <bool CentreLines, class T>
-[[gnu::flatten]] bool copy(const T* data, const SourceBlock block, const double* centre, double* out,
-                           std::size_t stride) {
-  // x - x is all zero bits unless x is NaN or infinite.
-  Vec<std::int64_t> faults{};
-  const auto put = [&](std::size_t i, std::size_t k, V values) {
-    if (centre != nullptr) values -= CentreLines ? broadcast(centre[i]) : load(centre + k);
-    faults |= (Vec<std::int64_t>)(values - values);  // NOLINT(misc-redundant-expression)
-    store(out + i * stride + k, values);
-  };
-
-  if (block.value_stride == 1 && block.length >= width) {
-    for (std::size_t i = 0; i < block.lines; ++i) {
-      const T* line = data + offset(i, block.line_stride);
-      cover(block.length, [&](std::size_t k) { put(i, k, load_as<double>(line + k)); });
-    }
-  } else if (block.line_stride == 1 && block.lines >= width && block.length >= width) {
-    cover(block.length, [&](std::size_t k) {
-      cover(block.lines, [&](std::size_t i) {
-        V square[width];
-        unroll<width>(
-            [&](auto s) { square[s] = load_as<double>(data + offset(k + s, block.value_stride) + i); });
-        transpose(square);
-        unroll<width>([&](auto s) { put(i + s, k, square[s]); });
-      });
-    });
-  } else {
-    bool finite = true;
-    for (std::size_t i = 0; i < block.lines; ++i) {
-      for (std::size_t k = 0; k < block.length; ++k) {
-        auto value = static_cast<double>(data[offset(i, block.line_stride) + offset(k, block.value_stride)]);
-        if (centre != nullptr) value -= centre[CentreLines ? i : k];
-        finite &= __builtin_isfinite(value) != 0;
-        out[i * stride + k] = value;
+bool copy_across(const T* data, const SourceBlock block, const double* centre, double* out,
+                 std::size_t stride) {
+  Faults faults{};
+  for (std::size_t k = 0; k < block.length; k = next_start(k, block.length)) {
+    const std::ptrdiff_t later = k + 2 * width <= block.length ? offset(width, block.value_stride) : 0;
+    for (std::size_t i = 0; i < block.lines; i = next_start(i, block.lines)) {
+      V square[width];
+#pragma GCC unroll 8
+      for (std::size_t s = 0; s < width; ++s) {
+        const T* const from = data + offset(k + s, block.value_stride) + i;
+        __builtin_prefetch(from + later, 0, 2);
+        square[s] = load_as<double>(from);
       }
+      transpose(square);
+      Faults own{};
+#pragma GCC unroll 8
+      for (std::size_t s = 0; s < width; ++s) {
+        const V values = centred<CentreLines>(square[s], centre, i + s, k);
+        own |= faults_of(values);
+        store(out + (i + s) * stride + k, values);
+      }
+      faults |= own;
     }
-    return finite;
   }
   return mask_bits(faults != 0) == 0;
+}
+
+template <bool CentreLines, class T>
+bool copy(const T* data, const SourceBlock block, const double* centre, double* out, std::size_t stride) {
+  if (block.value_stride == 1 && block.length >= width)
+    return copy_along<CentreLines>(data, block, centre, out, stride);
+  if (block.line_stride == 1 && block.lines >= width && block.length >= width)
+    return copy_across<CentreLines>(data, block, centre, out, stride);
+  bool finite = true;
+  for (std::size_t i = 0; i < block.lines; ++i) {
+    for (std::size_t k = 0; k < block.length; ++k) {
+      auto value = static_cast<double>(data[offset(i, block.line_stride) + offset(k, block.value_stride)]);
+      if (centre != nullptr) value -= centre[CentreLines ? i : k];
+      finite &= __builtin_isfinite(value) != 0;
+      out[i * stride + k] = value;
+    }
+  }
+  return finite;
 }
 
 template <bool CentreLines>

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "runtime/parallel.hpp"
+#include "svm/scramble.hpp"
 
 namespace hanbetsu::svm {
 namespace {

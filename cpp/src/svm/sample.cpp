@@ -5,21 +5,13 @@
 #include <numeric>
 #include <tuple>
 
+#include "runtime/dispatch.hpp"
 #include "runtime/parallel.hpp"
+#include "svm/scramble.hpp"
+#include "svm/vector_tiles.hpp"
 
 namespace hanbetsu::svm {
 namespace {
-
-// Zeros add nothing, so a row hashes alike whether it is stored dense or sparse. The features' factors are
-// odd, and none is a small multiple of another, as the bits of -2 are of those of 2.
-std::uint64_t hash_of(const Row<double>& row) {
-  std::uint64_t sum = 0;
-  for (std::size_t k = 0; k < row.size; ++k) {
-    const auto bits = std::bit_cast<std::uint64_t>(row.values[k] + 0.0);
-    sum += scramble((bits ^ (bits >> 32)) * (row.feature(k) * 0xC2B2AE3D27D4EB4EU + 0x165667B19E3779F9U));
-  }
-  return sum;
-}
 
 bool equal(const Row<double>& a, const Row<double>& b) {
   return a.size == b.size && std::equal(a.values, a.values + a.size, b.values) &&
@@ -82,7 +74,7 @@ Sample make_sample(std::span<const Row<double>> values, std::span<const std::int
     parallel_blocks(keys.size(), static_cast<std::size_t>(16384 / row_size) + 1, 64 * row_size,
                     [&](Range block) {
                       for (std::size_t i = block.begin; i < block.end; ++i)
-                        keys[i].hash = hash_of(values[keys[i].row]);
+                        keys[i].hash = tiles<VectorTiles>().hash(values[keys[i].row]);
                     });
   }
   keys = sorted_keys(keys, classes, n_classes);

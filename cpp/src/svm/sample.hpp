@@ -35,11 +35,4 @@ struct Sample {
 Sample make_sample(std::span<const Row<double>> values, std::span<const std::int32_t> classes,
                    std::size_t n_classes, std::span<const double> weights);
 
-/// A well-mixed function of `x` that maps 0 to 0.
-constexpr std::uint64_t scramble(std::uint64_t x) {
-  x = (x ^ (x >> 32)) * 0x9E3779B97F4A7C15U;
-  x = (x ^ (x >> 29)) * 0xD6E8FEB86659FD93U;
-  return x ^ (x >> 32);
-}
-
 }  // namespace hanbetsu::svm

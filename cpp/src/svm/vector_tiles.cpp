@@ -1,6 +1,7 @@
 #include "svm/vector_tiles.hpp"
 
 #include "runtime/simd.hpp"
+#include "svm/scramble.hpp"
 
 namespace hanbetsu {
 namespace svm {
@@ -53,14 +54,13 @@ void project_rows(const Row<double>* rows, std::size_t count, const double* vect
   }
   for (std::size_t i = 0; i < count; ++i) {
     const Row<double>& row = rows[i];
-    double even = 0;
-    double odd = 0;
-    for (std::size_t k = 1; k < row.size; k += 2) {
-      even += row.values[k - 1] * vector[row.features[k - 1]];
-      odd += row.values[k] * vector[row.features[k]];
-    }
-    if (row.size % 2 == 1) even += row.values[row.size - 1] * vector[row.features[row.size - 1]];
-    out[i] = even + odd;
+    constexpr std::size_t chains = 4;  // Hides the latency of an addition.
+    double sums[chains] = {};
+    std::size_t k = 0;
+    for (; k + chains <= row.size; k += chains)
+      unroll<chains>([&](auto s) { sums[s] += row.values[k + s] * vector[row.features[k + s]]; });
+    for (; k < row.size; ++k) sums[0] += row.values[k] * vector[row.features[k]];
+    out[i] = (sums[0] + sums[1]) + (sums[2] + sums[3]);
   }
 }
 
@@ -136,13 +136,29 @@ std::size_t compress(const double* values, std::size_t size, double* kept, Index
   return count;
 }
 
+// Zeros add nothing. The features' factors are odd, and none is a small multiple of another, as the bits of
+// -2 are of those of 2.
+std::uint64_t hash(const Row<double>& row) {
+  const auto term = [](std::uint64_t feature, double value) {
+    const auto bits = __builtin_bit_cast(std::uint64_t, value + 0.0);
+    return scramble((bits ^ (bits >> 32)) * (feature * 0xC2B2AE3D27D4EB4EU + 0x165667B19E3779F9U));
+  };
+  std::uint64_t sum = 0;
+  if (row.features == nullptr) {
+    for (std::size_t k = 0; k < row.size; ++k) sum += term(k, row.values[k]);
+  } else {
+    for (std::size_t k = 0; k < row.size; ++k) sum += term(row.features[k], row.values[k]);
+  }
+  return sum;
+}
+
 }  // namespace
 }  // namespace svm
 
 template <>
 const svm::VectorTiles& tiles_for<svm::VectorTiles, ThisIsa>() {
-  static constexpr svm::VectorTiles table{svm::add_scaled, svm::rotate,      svm::project_rows,
-                                          svm::add_rows,   svm::add_moments, svm::compress};
+  static constexpr svm::VectorTiles table{svm::add_scaled,  svm::rotate,   svm::project_rows, svm::add_rows,
+                                          svm::add_moments, svm::compress, svm::hash};
   return table;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 #include "svm/row.hpp"
 
@@ -21,6 +22,8 @@ struct VectorTiles {
   /// Writes the values that are not zero with their positions, and returns their number. `kept` may be
   /// `values`.
   std::size_t (*compress)(const double* values, std::size_t size, double* kept, Index* positions);
+  /// The same for a row whether it is stored dense or sparse, and on every instruction set.
+  std::uint64_t (*hash)(const Row<double>& row);
 };
 
 }  // namespace hanbetsu::svm
