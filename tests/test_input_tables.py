@@ -91,6 +91,34 @@ def test_every_form_scores_the_same_bits(form, rows):
     assert_array_equal(model.predict_proba(FORMS[form](X)), model.predict_proba(X))
 
 
+def batches(X):
+    """The same whole numbers in each form that is scored without a copy."""
+    every_third = dict.fromkeys(range(0, X.shape[1], 3), "f4")
+    mixed = pd.DataFrame(X).astype(every_third | {1: "i8"})
+    return [X, X.astype("f4"), np.asfortranarray(X), np.asfortranarray(X, "f4"), mixed]
+
+
+@pytest.mark.parametrize("features", [4, 8, 13, 70])
+@pytest.mark.parametrize("classes", range(2, 13))
+def test_a_batch_scores_the_bits_of_its_rows_for_any_number_of_classes(classes, features):
+    model = LDA().fit(*whole_numbers(400, classes, features))
+    X, _ = whole_numbers(48, classes, features, seed=1)
+    alone = np.concatenate([model.predict_proba(row[None]) for row in X])
+    for rows in (16, 37, 48):
+        for batch in batches(X[:rows]):
+            assert_array_equal(model.predict_proba(batch), alone[:rows])
+
+
+@pytest.mark.parametrize("column", [0, 2, 12])
+def test_a_nan_in_a_batch_is_named(column):
+    X, y = whole_numbers(48, 9, 13)
+    model = LDA().fit(X, y)
+    X[41, column] = np.nan
+    for batch in batches(X):
+        with pytest.raises(ValueError, match=f"NaN at row 41, column {column} "):
+            model.predict(batch)
+
+
 def test_boolean_features_are_zeros_and_ones():
     X, y = whole_numbers()
     flags = X > 44

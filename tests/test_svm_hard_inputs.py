@@ -239,3 +239,15 @@ def test_bad_data_is_refused():
     ]:
         with pytest.raises(ValueError, match=cause):
             SVC().fit(rows, labels, weights)
+
+
+@pytest.mark.parametrize("order", ["C", "F"])
+@pytest.mark.parametrize(("row", "column"), [(0, 1), (5, 127), (127, 128), (3, 260), (259, 260)])
+def test_one_asymmetric_cell_of_a_kernel_matrix_is_named(row, column, order):
+    X = np.random.default_rng(0).standard_normal((261, 3))
+    gram, y = np.array(X @ X.T + 1, order=order), X[:, 0] > 0
+    gram[column, row] += 1e-6
+    assert SVC(kernel="precomputed").fit(gram, y).score(gram, y) > 0.95
+    gram[column, row] += 0.01
+    with pytest.raises(ValueError, match=f"not symmetric.* at row {row}, column {column} "):
+        SVC(kernel="precomputed").fit(gram, y)

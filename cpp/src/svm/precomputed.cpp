@@ -141,7 +141,7 @@ double diagonal_root(const Table& gram, std::size_t row) {
   return std::sqrt(std::abs(value));
 }
 
-// One square against its mirror image. The test runs on whole lines, and only a failure is looked for.
+// One square against its mirror image.
 void check_symmetry(const Table& gram, Range rows, Range columns, const double* roots) {
   constexpr double allowance = 1e-4;  // A matrix computed in float32 is symmetric to about this.
   constexpr std::size_t stride =
@@ -150,22 +150,14 @@ void check_symmetry(const Table& gram, Range rows, Range columns, const double* 
   const Scratch<double> lower(checked_side * stride);
   read_rows(gram, rows, columns, nullptr, upper.data(), stride);
   read_columns(gram, columns, rows, nullptr, lower.data(), stride);
-  const auto excess = [&](std::size_t i, std::size_t j) {
-    const double value = upper[i * stride + j];
-    return std::abs(value - lower[i * stride + j]) -
-           allowance * (std::abs(value) + roots[rows.begin + i] * roots[columns.begin + j]);
-  };
-  std::array<double, checked_side> worst{};
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    for (std::size_t j = 0; j < columns.size(); ++j) worst[j] = std::max(worst[j], excess(i, j));
-  }
-  for (std::size_t j = 0; j < columns.size(); ++j) {
-    for (std::size_t i = 0; worst[j] > 0 && i < rows.size(); ++i) {
-      if (excess(i, j) <= 0) continue;
-      refuse("The kernel matrix is not symmetric: it has ", upper[i * stride + j], " at row ", rows.begin + i,
-             ", column ", columns.begin + j, " but ", lower[i * stride + j],
-             " the other way round. Pass k(x, z) with k(x, z) = k(z, x).");
-    }
+    const std::size_t j =
+        tiles<VectorTiles>().first_apart(&upper[i * stride], &lower[i * stride], allowance,
+                                         roots + columns.begin, roots[rows.begin + i], columns.size());
+    if (j == columns.size()) continue;
+    refuse("The kernel matrix is not symmetric: it has ", upper[i * stride + j], " at row ", rows.begin + i,
+           ", column ", columns.begin + j, " but ", lower[i * stride + j],
+           " the other way round. Pass k(x, z) with k(x, z) = k(z, x).");
   }
 }
 
@@ -178,7 +170,7 @@ void check_gram(const Table& gram) {
   }
   if (gram.layout == Table::Layout::sparse)
     refuse("Sparse precomputed kernels are not supported. Pass a dense array.");
-  std::vector<double> roots(gram.rows);
+  std::vector<double> roots(round_up(gram.rows, max_lanes<double>));
   for (std::size_t row = 0; row < gram.rows; ++row) roots[row] = diagonal_root(gram, row);
   parallel_blocks(gram.rows, checked_side, read_work * static_cast<double>(gram.rows), [&](Range rows) {
     for (std::size_t first = rows.begin; first < gram.rows; first += checked_side)
