@@ -35,7 +35,6 @@ constexpr std::size_t row_multiple = 4;
 constexpr std::size_t most_chunks = 64;
 // Each product asks for as many rows ahead as it takes in. The rest are asked for as they join a queue, and a
 // little ahead so that the last ones arrive too.
-
 constexpr std::size_t prefetch_lead = 2048;
 
 struct CountsInMemory {

@@ -7,6 +7,7 @@
 #include "runtime/dispatch.hpp"
 #include "runtime/interrupt.hpp"
 #include "svm/bands.hpp"
+
 namespace hanbetsu::svm {
 namespace {
 

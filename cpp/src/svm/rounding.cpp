@@ -17,9 +17,8 @@ constexpr double safety_factor = 8;
 
 std::vector<Index> sample_of(const Dual& dual, std::vector<Index> doubtful) {
   if (doubtful.size() <= 6 * end_probes) return doubtful;
-  std::vector<Index> sample;
-  for (std::size_t k = 0; k < 2 * end_probes; ++k)
-    sample.push_back(doubtful[k * doubtful.size() / (2 * end_probes)]);
+  std::vector<Index> sample(2 * end_probes);
+  for (std::size_t k = 0; k < sample.size(); ++k) sample[k] = doubtful[k * doubtful.size() / sample.size()];
   const auto take_least = [&](const auto& key) {
     std::ranges::partial_sort(doubtful, doubtful.begin() + end_probes, {},
                               [&](Index i) { return std::pair(key(i), i); });
