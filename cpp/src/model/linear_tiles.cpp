@@ -63,25 +63,27 @@ template <class T, std::size_t Forms>
     V sums[Forms][vectors];
     unroll<Forms * vectors>(
         [&](auto n) { sums[n / vectors][n % vectors] = broadcast(job.constants[n / vectors]); });
-    const auto add_features = [&](std::size_t j, std::size_t already_added) {
-      unroll<vectors>([&](auto v) {
+    for (std::size_t done = 0; done < job.features; done += width) {
+      const std::size_t j = done + width <= job.features ? done : job.features - width;
+#pragma GCC unroll 4
+      for (std::size_t v = 0; v < vectors; ++v) {
         V square[width];
-        unroll<width>([&](auto s) {
+#pragma GCC unroll 8
+        for (std::size_t s = 0; s < width; ++s) {
           const T* const from = x + (v * width + s) * stride + j;
           __builtin_prefetch(from + lead);
           square[s] = load_as<double>(from) - load(job.centre + j);
-        });
+        }
         transpose(square);
-        unroll<width>([&](auto s) {
-          if (s < already_added) return;
-          unroll<Forms>([&](auto k) {
+#pragma GCC unroll 8
+        for (std::size_t s = 0; s < width; ++s) {
+          if (j + s < done) continue;  // The last square overlaps the one before.
+#pragma GCC unroll 16
+          for (std::size_t k = 0; k < Forms; ++k)
             sums[k][v] = fma(broadcast(job.coefficients[k * job.features + j + s]), square[s], sums[k][v]);
-          });
-        });
-      });
-    };
-    for (std::size_t j = 0; j + width <= job.features; j += width) add_features(j, 0);
-    if (job.features % width != 0) add_features(job.features - width, width - job.features % width);
+        }
+      }
+    }
     unroll<Forms * vectors>([&](auto n) {
       store(job.out + n / vectors * job.out_stride + i + n % vectors * width, sums[n / vectors][n % vectors]);
     });
