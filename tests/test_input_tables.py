@@ -8,8 +8,8 @@ import pyarrow as pa
 import pytest
 import scipy.sparse
 from estimators import each_model, whole_numbers
+from hanbetsu import SVC, load, metrics
 from hanbetsu import LinearDiscriminantAnalysis as LDA
-from hanbetsu import load, metrics
 from numpy.testing import assert_allclose, assert_array_equal
 
 NAMES = ["長さ", "width", "вес"]
@@ -117,6 +117,25 @@ def test_a_nan_in_a_batch_is_named(column):
     for batch in batches(X):
         with pytest.raises(ValueError, match=f"NaN at row 41, column {column} "):
             model.predict(batch)
+
+
+@pytest.mark.parametrize("origin", [0, 1.7e9])
+@pytest.mark.parametrize("classes", [2, 5])
+@pytest.mark.parametrize("make", [LDA, lambda: SVC(kernel="linear", standardize=True)])
+def test_wide_sparse_rows_score_like_dense_ones(make, classes, origin):
+    X, y = whole_numbers(700, classes, 90)
+    X *= np.random.default_rng(0).random(X.shape) < 0.1
+    X[:, 7] += origin
+    X[3, 8:] = 0
+    model = make().fit(X, y)
+    expected = model.decision_function(X)
+    for form in (scipy.sparse.csr_array, unsorted_sparse):
+        found = model.decision_function(form(X))
+        assert_allclose(found, expected, rtol=0, atol=1e-12)
+        assert_array_equal(model.decision_function(form(X[3:4])), found[3:4])
+    X[41, 5] = np.nan
+    with pytest.raises(ValueError, match="NaN at row 41, column 5 "):
+        model.predict(scipy.sparse.csr_array(X))
 
 
 def test_boolean_features_are_zeros_and_ones():

@@ -5,6 +5,7 @@ from functools import partial
 import hanbetsu
 import numpy as np
 from numpy.testing import assert_allclose
+from scipy import sparse
 from sklearn import discriminant_analysis as peer
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
 
@@ -101,6 +102,14 @@ def probability_row(kind, load):
     return Row(ours, peers, partial(agree, X))
 
 
+def sparse_row(rows, features, density):
+    X = sparse.random_array((rows, features), density=density, format="csr", rng=0)
+    training = X[: 4 * features].toarray(), np.arange(4 * features) % 3
+    ours, theirs = (model.fit(*training) for model in (OURS["LDA"](), SKLEARN["LDA"](solver="lsqr")))
+    peers = [Peers({"scikit-learn": partial(theirs.predict_proba, X)}, 2)]
+    return Row(partial(ours.predict_proba, X), peers, partial(assert_allclose, atol=1e-6))
+
+
 def leave_one_out_row(kind):
     X, y = generated(1000, 10, 2)
     model = SKLEARN[kind](priors=np.bincount(y) / len(y))
@@ -138,6 +147,7 @@ def cases(settings: Settings) -> Cases:
             if name not in ("iris", "breast_cancer"):
                 yield f"{kind} probabilities, {name}", partial(probability_row, kind, load)
         yield f"{kind} leave-one-out, 1,000 x 10", partial(leave_one_out_row, kind)
+    yield "LDA probabilities, 100,000 x 1,000 sparse", partial(sparse_row, 100_000, 1000, 0.02)
     for layout in list(LAYOUTS)[: 4 if settings.full else 1]:
         yield (
             f"LDA wide fit, 200 x 50,000{layout}",

@@ -1,9 +1,13 @@
 #include "model/linear_forms.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <functional>
+#include <numeric>
 #include <utility>
 
 #include "model/linear_tiles.hpp"
+#include "runtime/dense.hpp"
 #include "runtime/dispatch.hpp"
 #include "runtime/element.hpp"
 #include "runtime/table.hpp"
@@ -16,6 +20,11 @@ constexpr std::size_t column_piece_features = 16;
 
 // A frame's columns of other types are converted, if their copies fit the second-level cache.
 constexpr std::size_t most_copied_columns = 64;
+
+// Up to this many features, filling in a sparse row's zeros costs little.
+constexpr std::size_t always_filled_features = 32;
+// Scores are in log-odds, margins or standard deviations. Terms of this size cancel to about 1e-12 of those.
+constexpr double most_cancelled = 1e4;
 
 bool is_run_of(Element element, const Column& column) {
   return column.element == element && column.stride == 1;
@@ -69,10 +78,40 @@ bool linear_forms_in_place(const DirectBlock& block, const Table& table, std::si
   return (single ? tile.float32 : tile.float64).by_columns(block, columns.data());
 }
 
+// Takes time by the stored entries, as the centre goes into the constants. Returns false where that would
+// cost digits, as with a column of timestamps.
+bool sparse_linear_forms(ConstMatrixView coefficients, const double* constants, const double* centre,
+                         const Table& table, Range rows, ScoreTarget out) {
+  if (table.features <= always_filled_features) return false;
+  for (std::size_t k = 0; k < coefficients.rows; ++k) {
+    const double* const form = &coefficients(k, 0);
+    const auto size = [](double a, double b) { return std::abs(a * b); };
+    if (!(std::transform_reduce(form, form + table.features, centre, 0.0, std::plus(), size) <
+          most_cancelled))
+      return false;
+    std::fill_n(out.row(k), out.stride, constants[k] - dot(form, centre, table.features));
+  }
+  for (std::size_t i = rows.begin; i < rows.end; ++i) {
+    const Range stored = sparse_row(table, i);
+    const Scratch<SparseEntry> entries(stored.size());
+    for (std::size_t n = 0; n < stored.size(); ++n) entries[n] = sparse_entry(table, i, stored.begin + n);
+    for (std::size_t k = 0; k < coefficients.rows; ++k) {
+      double sum = 0;
+      for (const auto [feature, value] : std::span(entries.data(), stored.size()))
+        sum += coefficients(k, feature) * value;
+      out.row(k)[i - rows.begin] += sum;
+    }
+  }
+  return true;
+}
+
 }  // namespace
 
 void linear_forms(ConstMatrixView coefficients, const double* constants, const double* centre,
                   const Table& table, Range rows, ScoreTarget out) {
+  if (table.layout == Table::Layout::sparse &&
+      sparse_linear_forms(coefficients, constants, centre, table, rows, out))
+    return;
   if (linear_forms_in_place({coefficients.data, constants, coefficients.rows, coefficients.columns, centre,
                              rows.size(), out.data, out.stride},
                             table, rows.begin))

@@ -101,14 +101,9 @@ Range sparse_row(const Table& table, std::size_t row) {
   return entries;
 }
 
-SparseEntry sparse_entry(const Table& table, std::size_t row, std::size_t position) {
-  const SparseEntry entry{static_cast<std::size_t>(table.entry_features[position]),
-                          table.entry_values[position]};
-  if (entry.feature >= table.features) {
-    refuse("The sparse matrix is damaged: row ", row, " has an entry outside its columns. Build it again.");
-  }
-  if (!std::isfinite(entry.value)) refuse_value(entry.value, row, entry.feature);
-  return entry;
+void refuse_entry(const Table& table, std::size_t row, SparseEntry entry) {
+  if (entry.feature < table.features) refuse_value(entry.value, row, entry.feature);
+  refuse("The sparse matrix is damaged: row ", row, " has an entry outside its columns. Build it again.");
 }
 
 void read_rows(const Table& table, Range rows, Range features, const double* centre, double* out,

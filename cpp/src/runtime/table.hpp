@@ -1,6 +1,7 @@
 // Reading a Table of any layout, a block at a time, into float64.
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <span>
 
@@ -61,7 +62,14 @@ struct SparseEntry {
   double value;
 };
 
+[[noreturn]] void refuse_entry(const Table& table, std::size_t row, SparseEntry entry);
+
 /// One of those entries, checked likewise and finite.
-SparseEntry sparse_entry(const Table& table, std::size_t row, std::size_t position);
+inline SparseEntry sparse_entry(const Table& table, std::size_t row, std::size_t position) {
+  const SparseEntry entry{static_cast<std::size_t>(table.entry_features[position]),
+                          table.entry_values[position]};
+  if (entry.feature >= table.features || !std::isfinite(entry.value)) refuse_entry(table, row, entry);
+  return entry;
+}
 
 }  // namespace hanbetsu
