@@ -10,6 +10,10 @@ namespace {
 
 // Kernel values that take this many operations are cheaper to read back from memory than to compute again.
 constexpr double cached_value_work = 64;
+// At a low C most rows are needed once, and storing them is wasted. So unless values are this dear, the cache
+// waits until repeated rows cost a round this much per value.
+constexpr double dear_value_work = 130;
+constexpr double repeated_value_work = 22;
 // Packed points up to this size count among the solver's bytes per row, and need no share of the budget.
 constexpr std::size_t free_packed_bytes = 256;
 // A matrix up to this size stays in the processor's cache. It is bought once renting has cost this share of
@@ -25,12 +29,6 @@ constexpr double row_value_work = 25;
 constexpr std::size_t foretelling_rows = 8;
 constexpr double staying_share = 0.8;
 
-template <class T>
-bool worth_caching(const KernelMatrix<T>& matrix, std::size_t active) {
-  const std::size_t size = WorkingSet::usual_size(active);
-  return matrix.products_work(active, size) >= cached_value_work * static_cast<double>(active * size);
-}
-
 // The most that the cache, or a Newton block and its factor, could use.
 std::size_t memory_share(const MemoryBudget& memory, std::size_t variables) {
   const double padded = static_cast<double>(variables) + 32;
@@ -40,7 +38,11 @@ std::size_t memory_share(const MemoryBudget& memory, std::size_t variables) {
 }  // namespace
 
 KernelAccess::KernelAccess(const Kernels& kernels, const DualProblem& problem, MemoryBudget& memory)
-    : kernels_(kernels), problem_(problem), memory_(memory), share_(memory_share(memory, problem.size())) {}
+    : kernels_(kernels),
+      problem_(problem),
+      memory_(memory),
+      share_(memory_share(memory, problem.size())),
+      has_moved_(problem.size()) {}
 
 template <class T>
 const KernelMatrix<T>& KernelAccess::matrix() const {
@@ -60,19 +62,31 @@ void KernelAccess::open_cache(Indices active, bool keep_columns) {
 }
 
 template <class T>
+bool KernelAccess::cache_pays(std::size_t active) const {
+  const std::size_t size = WorkingSet::usual_size(active);
+  const double value_work = matrix<T>().products_work(active, size) / static_cast<double>(active * size);
+  return value_work >= dear_value_work ||
+         (value_work >= cached_value_work && repeated_share_ * value_work >= repeated_value_work);
+}
+
+template <class T>
 std::size_t KernelAccess::prepare(Indices active) {
-  if (!columns<T>()) {
-    const auto serves = [&](std::size_t bytes) {
-      return RowCache<T>::capacity(bytes, active.size()) > WorkingSet::usual_size(active.size());
-    };
+  const auto serves = [&](std::size_t bytes) {
+    return RowCache<T>::capacity(bytes, active.size()) > WorkingSet::usual_size(active.size());
+  };
+  if (!cache<T>() && cache_pays<T>(active.size()) && serves(share_)) {
     const std::size_t packed = matrix<T>().packed_bytes() * active.size();
-    if (worth_caching(matrix<T>(), active.size()) && serves(share_)) {
-      open_cache<T>(active, 2 * packed <= share_ && serves(share_ - packed));
-    } else {
-      columns<T>() = {problem_.points_of(active), matrix<T>().packed_bytes() <= free_packed_bytes};
-    }
+    open_cache<T>(active, 2 * packed <= share_ && serves(share_ - packed));
+  } else if (!columns<T>()) {
+    columns<T>() = {problem_.points_of(active), matrix<T>().packed_bytes() <= free_packed_bytes};
   }
   return cache<T>() ? cache<T>()->capacity() : active.size();
+}
+
+void KernelAccess::record(Indices moved) {
+  double repeated = 0;
+  for (const Index i : moved) repeated += std::exchange(has_moved_[i], 1);
+  if (!moved.empty()) repeated_share_ = repeated / static_cast<double>(moved.size());
 }
 
 template <class T>

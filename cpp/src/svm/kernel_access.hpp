@@ -3,9 +3,11 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <optional>
 #include <tuple>
+#include <vector>
 
 #include "svm/dual.hpp"
 #include "svm/kernel_matrix.hpp"
@@ -33,6 +35,9 @@ class KernelAccess {
   /// Subtracts K changes from the residuals of `variables`, which are ascending.
   template <class T>
   void subtract(const Terms& changes, Indices variables, Dual& dual);
+
+  /// Takes note of a round's changed variables, to learn how often rows are needed again.
+  void record(Indices moved);
 
   /// Whether computing the active variables' whole matrix now should cost less than going on without.
   /// `share_inside` estimates the share of them that will be support vectors, and is asked at most once.
@@ -72,6 +77,8 @@ class KernelAccess {
     return std::get<Kept<T>>(kept_).columns;
   }
   template <class T>
+  [[nodiscard]] bool cache_pays(std::size_t active) const;
+  template <class T>
   void open_cache(Indices active, bool keep_columns);
 
   const Kernels& kernels_;
@@ -80,6 +87,8 @@ class KernelAccess {
   std::size_t share_;  // In bytes.
   std::optional<MemoryBudget::Reservation> reservation_;
   std::tuple<Kept<float>, Kept<double>> kept_;
+  std::vector<std::uint8_t> has_moved_;
+  double repeated_share_ = 0;  // Of the last round's changed variables.
   double work_ = 0;
   double work_at_drop_ = 0;
   bool share_asked_ = false;

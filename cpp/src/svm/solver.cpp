@@ -145,6 +145,7 @@ std::size_t Solver::solve_block(Indices variables, const Extremes& extremes, T* 
     dual_.set_beta(variables[k], beta[k]);
   }
   shrinking_.record(changes);
+  access_.record(changes.variables);
   ledger_.record(changes,
                  narrow_ ? std::numeric_limits<float>::epsilon() : std::numeric_limits<double>::epsilon());
   access_.subtract<T>(changes, shrinking_.active(), dual_);
