@@ -12,6 +12,7 @@ FAMILIES = (
     "SVM fit",
     "SVM linear fit",
     "SVM scoring",
+    "SVM decision values",
     "SVCCV",
     "LDA fit",
     "QDA fit",

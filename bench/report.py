@@ -50,7 +50,8 @@ def machine() -> str:
     )
 
 
-def _figure(value: float) -> str:
+def figure(value: float) -> str:
+    """Format a ratio to three digits, or to the unit."""
     return f"{value:,.0f}" if value >= 99.95 else f"{value:#.3g}"
 
 
@@ -58,8 +59,8 @@ def duration(seconds: float) -> str:
     """Format a time to three digits."""
     for unit, scale in (("s", 1), ("ms", 1e3), ("us", 1e6)):
         if seconds * scale >= 1:
-            return f"{_figure(seconds * scale)} {unit}"
-    return f"{_figure(seconds * 1e9)} ns"
+            return f"{figure(seconds * scale)} {unit}"
+    return f"{figure(seconds * 1e9)} ns"
 
 
 def _peer_cells(result: Result, comparison: Comparison) -> list[str]:
@@ -68,7 +69,7 @@ def _peer_cells(result: Result, comparison: Comparison) -> list[str]:
     return [
         comparison.peer,
         duration(result.seconds[comparison.peer]),
-        f"{_figure(comparison.ratio)}x",
+        f"{figure(comparison.ratio)}x",
         verdict,
     ]
 
@@ -90,7 +91,7 @@ def summary(results: Iterable[Result]) -> Iterator[str]:
         missing.update(result.missing)
     for family, ratios in families.items():
         if len(ratios) > 1:
-            mean, lowest = _figure(statistics.geometric_mean(ratios)), _figure(min(ratios))
+            mean, lowest = figure(statistics.geometric_mean(ratios)), figure(min(ratios))
             yield f"- {family}: geometric mean {mean}x over {len(ratios)} rows, lowest {lowest}x."
     if missing:
         yield f"- Not installed: {', '.join(sorted(missing))}."

@@ -127,12 +127,14 @@ def test_wide_sparse_rows_score_like_dense_ones(make, classes, origin):
     X *= np.random.default_rng(0).random(X.shape) < 0.1
     X[:, 7] += origin
     X[3, 8:] = 0
+    X[600] += 1
     model = make().fit(X, y)
     expected = model.decision_function(X)
     for form in (scipy.sparse.csr_array, unsorted_sparse):
         found = model.decision_function(form(X))
         assert_allclose(found, expected, rtol=0, atol=1e-12)
-        assert_array_equal(model.decision_function(form(X[3:4])), found[3:4])
+        for rows in (slice(3, 4), slice(599, 600), slice(600, 601)):
+            assert_array_equal(model.decision_function(form(X[rows])), found[rows])
     X[41, 5] = np.nan
     with pytest.raises(ValueError, match="NaN at row 41, column 5 "):
         model.predict(scipy.sparse.csr_array(X))

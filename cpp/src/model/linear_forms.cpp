@@ -21,8 +21,9 @@ constexpr std::size_t column_piece_features = 16;
 // A frame's columns of other types are converted, if their copies fit the second-level cache.
 constexpr std::size_t most_copied_columns = 64;
 
-// Up to this many features, filling in a sparse row's zeros costs little.
-constexpr std::size_t always_filled_features = 32;
+// Taking a sparse row by its entries costs as much as filling in this many zeros for each, and some more.
+constexpr std::size_t entry_cost = 4;
+constexpr std::size_t row_cost = 32;
 // Scores are in log-odds, margins or standard deviations. Terms of this size cancel to about 1e-12 of those.
 constexpr double most_cancelled = 1e4;
 
@@ -43,9 +44,7 @@ void read_padded(const Table& table, Range rows, Range features, const double* c
 // Returns false if the rows must be copied: for their layout, or to name a value that is not finite.
 bool linear_forms_in_place(const DirectBlock& block, const Table& table, std::size_t first_row) {
   const auto& tile = tiles<LinearTiles>();
-  if (block.rows < least_direct_rows || block.forms > tile.most_direct_forms ||
-      table.layout == Table::Layout::sparse)
-    return false;
+  if (block.rows < least_direct_rows || block.forms > tile.most_direct_forms) return false;
   const auto first = static_cast<std::ptrdiff_t>(first_row);
   if (is_real_row_major(table) && table.features >= tile.lanes) {
     return (table.element == Element::float32 ? tile.float32 : tile.float64)
@@ -78,44 +77,8 @@ bool linear_forms_in_place(const DirectBlock& block, const Table& table, std::si
   return (single ? tile.float32 : tile.float64).by_columns(block, columns.data());
 }
 
-// Takes time by the stored entries, as the centre goes into the constants. Returns false where that would
-// cost digits, as with a column of timestamps.
-bool sparse_linear_forms(ConstMatrixView coefficients, const double* constants, const double* centre,
-                         const Table& table, Range rows, ScoreTarget out) {
-  if (table.features <= always_filled_features) return false;
-  for (std::size_t k = 0; k < coefficients.rows; ++k) {
-    const double* const form = &coefficients(k, 0);
-    const auto size = [](double a, double b) { return std::abs(a * b); };
-    if (!(std::transform_reduce(form, form + table.features, centre, 0.0, std::plus(), size) <
-          most_cancelled))
-      return false;
-    std::fill_n(out.row(k), out.stride, constants[k] - dot(form, centre, table.features));
-  }
-  for (std::size_t i = rows.begin; i < rows.end; ++i) {
-    const Range stored = sparse_row(table, i);
-    const Scratch<SparseEntry> entries(stored.size());
-    for (std::size_t n = 0; n < stored.size(); ++n) entries[n] = sparse_entry(table, i, stored.begin + n);
-    for (std::size_t k = 0; k < coefficients.rows; ++k) {
-      double sum = 0;
-      for (const auto [feature, value] : std::span(entries.data(), stored.size()))
-        sum += coefficients(k, feature) * value;
-      out.row(k)[i - rows.begin] += sum;
-    }
-  }
-  return true;
-}
-
-}  // namespace
-
-void linear_forms(ConstMatrixView coefficients, const double* constants, const double* centre,
-                  const Table& table, Range rows, ScoreTarget out) {
-  if (table.layout == Table::Layout::sparse &&
-      sparse_linear_forms(coefficients, constants, centre, table, rows, out))
-    return;
-  if (linear_forms_in_place({coefficients.data, constants, coefficients.rows, coefficients.columns, centre,
-                             rows.size(), out.data, out.stride},
-                            table, rows.begin))
-    return;
+void linear_forms_of_copy(ConstMatrixView coefficients, const double* constants, const double* centre,
+                          const Table& table, Range rows, ScoreTarget out) {
   const auto add_linear = tiles<LinearTiles>().add_linear;
   const std::size_t features = coefficients.columns;
   const bool by_columns =
@@ -138,6 +101,61 @@ void linear_forms(ConstMatrixView coefficients, const double* constants, const d
                   piece.data(), stride, down.size(), out.data + (i - rows.begin), out.stride},
                  ahead);
     }
+  }
+}
+
+// The forms' values at 0, unless going on from there would cost digits, as with a column of timestamps.
+bool forms_at_zero(ConstMatrixView coefficients, const double* constants, const double* centre, double* out) {
+  const auto size = [](double a, double b) { return std::abs(a * b); };
+  for (std::size_t k = 0; k < coefficients.rows; ++k) {
+    const double* const form = &coefficients(k, 0);
+    if (!(std::transform_reduce(form, form + coefficients.columns, centre, 0.0, std::plus(), size) <
+          most_cancelled))
+      return false;
+    out[k] = constants[k] - dot(form, centre, coefficients.columns);
+  }
+  return true;
+}
+
+// Each row's own length picks its method, so that its result does not depend on its neighbours.
+void sparse_linear_forms(ConstMatrixView coefficients, const double* constants, const double* centre,
+                         const Table& table, Range rows, ScoreTarget out) {
+  const auto is_short = [&](Range stored) { return row_cost + entry_cost * stored.size() < table.features; };
+  std::size_t short_rows = 0;
+  for (std::size_t i = rows.begin; i < rows.end; ++i) short_rows += is_short(sparse_row(table, i)) ? 1 : 0;
+  const Scratch<double> at_zero(coefficients.rows);
+  if (short_rows > 0 && !forms_at_zero(coefficients, constants, centre, at_zero.data())) short_rows = 0;
+  if (short_rows < rows.size()) {
+    linear_forms_of_copy(coefficients, constants, centre, table, rows, out);
+  } else {
+    std::fill_n(out.data, coefficients.rows * out.stride, 0.0);
+  }
+  if (short_rows == 0) return;
+
+  const Scratch<SparseEntry> entries(table.features / entry_cost);
+  for (std::size_t i = rows.begin; i < rows.end; ++i) {
+    const Range stored = sparse_row(table, i);
+    if (!is_short(stored)) continue;
+    for (std::size_t n = 0; n < stored.size(); ++n) entries[n] = sparse_entry(table, i, stored.begin + n);
+    for (std::size_t k = 0; k < coefficients.rows; ++k) {
+      double sum = 0;
+      for (const auto [feature, value] : std::span(entries.data(), stored.size()))
+        sum += coefficients(k, feature) * value;
+      out.row(k)[i - rows.begin] = at_zero[k] + sum;
+    }
+  }
+}
+
+}  // namespace
+
+void linear_forms(ConstMatrixView coefficients, const double* constants, const double* centre,
+                  const Table& table, Range rows, ScoreTarget out) {
+  if (table.layout == Table::Layout::sparse) {
+    sparse_linear_forms(coefficients, constants, centre, table, rows, out);
+  } else if (!linear_forms_in_place({coefficients.data, constants, coefficients.rows, coefficients.columns,
+                                     centre, rows.size(), out.data, out.stride},
+                                    table, rows.begin)) {
+    linear_forms_of_copy(coefficients, constants, centre, table, rows, out);
   }
 }
 
