@@ -119,6 +119,13 @@ def test_a_nan_in_a_batch_is_named(column):
             model.predict(batch)
 
 
+def halves_in_reverse(X):
+    """Only the values that are not zero, each stored twice and out of order."""
+    mirrored = scipy.sparse.csr_array(X[:, ::-1] / 2)
+    entries = mirrored.data.repeat(2), (X.shape[1] - 1 - mirrored.indices).repeat(2), 2 * mirrored.indptr
+    return scipy.sparse.csr_array(entries, X.shape)
+
+
 @pytest.mark.parametrize("origin", [0, 1.7e9])
 @pytest.mark.parametrize("classes", [2, 5])
 @pytest.mark.parametrize("make", [LDA, lambda: SVC(kernel="linear", standardize=True)])
@@ -130,7 +137,7 @@ def test_wide_sparse_rows_score_like_dense_ones(make, classes, origin):
     X[600] += 1
     model = make().fit(X, y)
     expected = model.decision_function(X)
-    for form in (scipy.sparse.csr_array, unsorted_sparse):
+    for form in (scipy.sparse.csr_array, unsorted_sparse, halves_in_reverse):
         found = model.decision_function(form(X))
         assert_allclose(found, expected, rtol=0, atol=1e-12)
         for rows in (slice(3, 4), slice(599, 600), slice(600, 601)):
