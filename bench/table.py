@@ -1,7 +1,6 @@
 """Join three runs into the manual's table: python -m bench.table MAIN.json AVX2.json ONE_THREAD.json"""
 
 import json
-import statistics
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
@@ -46,9 +45,6 @@ def lines(main: Rows, avx2: Rows, alone: Rows) -> Iterator[str]:
         families[name.split(",")[0]].append(name)
     for family, names in families.items():
         yield f"\n## {family}\n"
-        ratios = [main[name]["comparisons"][0]["ratio"] for name in names if main[name]["comparisons"]]
-        if len(ratios) > 4:
-            yield f"Geometric mean against the first peer: {figure(statistics.geometric_mean(ratios))}x.\n"
         yield COLUMNS
         for name in names:
             row = main[name]
