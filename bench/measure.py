@@ -6,7 +6,7 @@ import time
 from dataclasses import dataclass, field
 from typing import Any
 
-from .rows import OURS, Call, Row, Timed
+from .rows import BARE, OURS, Call, Row, Timed
 
 PAUSE_SECONDS = 0.15  # OpenBLAS's idle threads spin for a tenth of a second after a call.
 SAMPLE_SECONDS = 0.03  # A quick call is repeated for this long.
@@ -33,6 +33,7 @@ class Result:
     note: str
     missing: list[str] = field(default_factory=list)
     disagreed: bool = False
+    limit: str = ""  # What the bare loop did, if there was one.
 
 
 def _once(call: Call) -> Timed:
@@ -102,10 +103,12 @@ def measure(name: str, row: Row, rounds: int, with_peers: bool = True) -> Result
         else:
             firsts[peer] = first
 
-    seconds = _medians({OURS: row.ours, **peers}, firsts, rounds)
     answers: dict[str, Any] = {contestant: first.answer for contestant, first in firsts.items()}
+    calls = {OURS: row.ours, **peers}
+    if row.limit:
+        calls[BARE], firsts[BARE] = row.limit.call, _once(row.limit.call)
+    seconds = _medians(calls, firsts, rounds)
     note = row.note if isinstance(row.note, str) else row.note(answers)
     missing = [peer for peer in listed if peer not in peers]
-    return Result(
-        name, seconds, _compare(row, seconds), "; ".join(filter(None, [note, *remarks])), missing, disagreed
-    )
+    remark, limit = "; ".join(filter(None, [note, *remarks])), row.limit.amount if row.limit else ""
+    return Result(name, seconds, _compare(row, seconds), remark, missing, disagreed, limit)

@@ -11,7 +11,7 @@ from pathlib import Path
 import hanbetsu
 
 from .measure import Comparison, Result
-from .rows import OURS
+from .rows import BARE, OURS
 
 PACKAGES = (
     "numpy",
@@ -24,7 +24,8 @@ PACKAGES = (
     "polars-ds",
 )
 TABLE_HEAD = (
-    "| Work | hanbetsu | Fastest peer | Its time | Ratio | Target | Note |\n|---|--:|---|--:|--:|---|---|"
+    "| Work | hanbetsu | Fastest peer | Its time | Ratio | Target | Of the limit | Note |\n"
+    "|---|--:|---|--:|--:|---|---|---|"
 )
 
 
@@ -63,6 +64,11 @@ def duration(seconds: float) -> str:
     return f"{figure(seconds * 1e9)} ns"
 
 
+def share_of_limit(seconds: dict[str, float], amount: str) -> str:
+    """Give the bare loop's time as a share of ours, with its arithmetic."""
+    return f"{seconds[BARE] / seconds[OURS]:.0%} ({amount} in {duration(seconds[BARE])})" if amount else ""
+
+
 def _peer_cells(result: Result, comparison: Comparison) -> list[str]:
     target = comparison.target
     verdict = "" if target is None else f"{target:g}x {'met' if comparison.ratio >= target else '**missed**'}"
@@ -77,8 +83,9 @@ def _peer_cells(result: Result, comparison: Comparison) -> list[str]:
 def lines(result: Result) -> str:
     """Format a row: one line for each of its groups of peers."""
     first, *rest = [_peer_cells(result, comparison) for comparison in result.comparisons] or [[""] * 4]
-    table = [[result.name, duration(result.seconds[OURS]), *first, result.note.replace("|", r"\|")]]
-    table += [["", "", *cells, ""] for cells in rest]
+    limit, note = share_of_limit(result.seconds, result.limit), result.note.replace("|", r"\|")
+    table = [[result.name, duration(result.seconds[OURS]), *first, limit, note]]
+    table += [["", "", *cells, "", ""] for cells in rest]
     return "\n".join(f"| {' | '.join(cells)} |" for cells in table)
 
 

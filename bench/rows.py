@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 OURS = "hanbetsu"
+BARE = "bare loop"
 BUNDLED = ("iris", "wine", "breast_cancer", "digits")
 
 Call = Callable[[], Any]
@@ -37,6 +38,14 @@ class Peers:
 
 
 @dataclass(frozen=True)
+class Limit:
+    """A bare loop that does only what no method could leave out, and how much that is."""
+
+    amount: str
+    call: Call
+
+
+@dataclass(frozen=True)
 class Row:
     """One piece of work, done by us and by groups of peers.
 
@@ -48,6 +57,7 @@ class Row:
     peers: Sequence[Peers]
     check: Callable[[Any, Any], object]
     note: str | Callable[[Mapping[str, Any]], str] = ""
+    limit: Limit | None = None
 
 
 Cases = Iterator[tuple[str, Callable[[], Row]]]

@@ -9,6 +9,7 @@ from scipy import sparse
 from sklearn import discriminant_analysis as peer
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
 
+from bench.limits import limit_of
 from bench.rows import Cases, Peers, Row, Settings, optional
 from tests.reference.discriminant import Discriminant
 
@@ -70,7 +71,8 @@ def fit_row(kind, load):
         peers.append(Peers({"NumPy reference": lambda: Discriminant(X, y, pooling=int(kind == "LDA"))}))
     if cells < 1e4 and kind == "LDA":
         peers.append(Peers({"Python loop": lambda: PythonLDA().fit(X, y)}))
-    return Row(lambda: OURS[kind]().fit(X, y), peers, partial(same_model, X))
+    limit = limit_of(X, cells * (X.shape[1] + 1))
+    return Row(lambda: OURS[kind]().fit(X, y), peers, partial(same_model, X), limit=limit)
 
 
 def wide_row(load):
@@ -87,7 +89,9 @@ def wide_row(load):
         Peers({"scikit-learn svd": lambda: svd.fit(X, y)}, 5),
         Peers({"tuned NumPy": lambda: NumpyWideLDA(0.5).fit(X, y)}, 2),
     ]
-    return Row(lambda: OURS["LDA"](shrinkage=0.5).fit(X, y), peers, check)
+    return Row(
+        lambda: OURS["LDA"](shrinkage=0.5).fit(X, y), peers, check, limit=limit_of(X, X.size * (len(X) + 1))
+    )
 
 
 def probability_row(kind, load):
@@ -99,7 +103,9 @@ def probability_row(kind, load):
         Peers({"scikit-learn": theirs}, targets[kind][0]),
         Peers({"tuned NumPy": tuned}, targets[kind][1]),
     ]
-    return Row(ours, peers, partial(agree, X))
+    classes = y.max() + 1
+    per_cell = classes * (X.shape[1] + 3) if kind == "QDA" else 2 * (classes - 1)
+    return Row(ours, peers, partial(agree, X), limit=limit_of(X, X.size * per_cell, 8 * classes * len(X)))
 
 
 def sparse_row(rows, features, density):

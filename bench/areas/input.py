@@ -8,6 +8,7 @@ from hanbetsu import LinearDiscriminantAnalysis, metrics
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import discriminant_analysis
 
+from ..limits import limit_of
 from ..rows import Cases, Peers, Row, Settings, Unavailable, optional
 
 FEATURES = 20
@@ -84,6 +85,7 @@ def predict_row(rows, as_table=np.asarray, as_labels=np.asarray):
             Peers({ON_ARRAYS: partial(ours.predict, batch)}),
         ],
         check=assert_array_equal,
+        limit=limit_of(batch, 2 * len(WORDS) * batch.size, ours.classes_.itemsize * rows),
     )
 
 
