@@ -79,6 +79,14 @@ py::object encode_arrow(const py::capsule& stream) {
   return py::make_tuple(numbers.distinct(), codes);
 }
 
+// NumPy would first clear a new array of text, on one thread.
+py::array room_for(const py::dtype& type, py::ssize_t size) {
+  constexpr py::ssize_t few_bytes = 1 << 20;
+  if (type.kind() != 'U' || size * type.itemsize() < few_bytes) return {type, size};
+  const Array<std::uint8_t> bytes(size * type.itemsize());
+  return {type, size, bytes.data(), bytes};
+}
+
 }  // namespace
 
 std::vector<std::string> texts_of(py::handle items) {
@@ -96,7 +104,7 @@ py::array labels_at(const py::array& labels, std::span<const std::int32_t> class
   check_one_axis(labels);
   const py::array packed =
       (labels.flags() & py::array::c_style) != 0 ? labels : py::array(labels.attr("copy")());
-  py::array taken(packed.dtype(), std::ssize(classes));
+  py::array taken = room_for(packed.dtype(), std::ssize(classes));
   decode_labels({static_cast<const std::byte*>(packed.data()), static_cast<std::size_t>(packed.nbytes())},
                 static_cast<std::size_t>(packed.itemsize()), classes,
                 {static_cast<std::byte*>(taken.mutable_data()), static_cast<std::size_t>(taken.nbytes())});

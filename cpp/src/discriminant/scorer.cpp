@@ -6,6 +6,8 @@
 #include "discriminant/canonical.hpp"
 #include "discriminant/file.hpp"
 #include "runtime/dense.hpp"
+#include "runtime/dense_tiles.hpp"
+#include "runtime/dispatch.hpp"
 #include "runtime/refuse.hpp"
 
 namespace hanbetsu {
@@ -78,7 +80,7 @@ void DiscriminantScorer::class_scores(const Table& table, Range rows, double* ou
     return;
   }
   const std::size_t first = shape_.n_classes - shape_.n_scores;
-  std::fill_n(out, first * stride, offsets_[0]);
+  tiles<DenseTiles>().fill(out, first * stride, offsets_[0]);
   linear_forms(fit_->coefficients.view().row_block({first, shape_.n_classes}), &offsets_[first],
                fit_->centre.data(), table, rows, {out + first * stride, stride});
 }

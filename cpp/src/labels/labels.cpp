@@ -10,6 +10,7 @@
 #include <limits>
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "labels/dictionary.hpp"
 #include "labels/text_key.hpp"
@@ -159,20 +160,29 @@ bool utf32_less(const std::string& a, const std::string& b) {
   return a.size() < b.size();
 }
 
-// With `width` a compile-time constant, each copy is one move.
-template <class Width>
-void copy_labels(std::span<const std::byte> labels, Width width, std::span<const std::int32_t> classes,
+// A label of up to twice Bytes is two moves of that size, which may overlap.
+template <std::size_t Bytes = 64>
+void copy_labels(std::span<const std::byte> labels, std::size_t width, std::span<const std::int32_t> classes,
                  std::byte* out) {
-  for (const std::int32_t code : classes) {
-    const std::size_t start = static_cast<std::uint32_t>(code) * width;
-    if (start + width > labels.size()) refuse("Class ", code, " has no label.");
-    std::memcpy(out, labels.data() + start, width);
-    out += width;
+  if constexpr (Bytes > 0) {
+    if (width < Bytes) return copy_labels<Bytes / 2>(labels, width, classes, out);
   }
+  const auto for_each_row = [&](const auto& copy) {
+    for (const std::int32_t code : classes) {
+      const std::size_t start = static_cast<std::uint32_t>(code) * width;
+      if (start + width > labels.size()) refuse("Class ", code, " has no label.");
+      copy(std::exchange(out, out + width), labels.data() + start);
+    }
+  };
+  if (width == Bytes)
+    return for_each_row([](std::byte* to, const std::byte* from) { std::memcpy(to, from, Bytes); });
+  if (width > 2 * Bytes)
+    return for_each_row([width](std::byte* to, const std::byte* from) { std::memcpy(to, from, width); });
+  for_each_row([rest = width - Bytes](std::byte* to, const std::byte* from) {
+    std::memcpy(to, from, Bytes);
+    std::memcpy(to + rest, from + rest, Bytes);
+  });
 }
-
-template <std::size_t Bytes>
-constexpr std::integral_constant<std::size_t, Bytes> fixed_width;
 
 }  // namespace
 
@@ -207,13 +217,7 @@ void decode_labels(std::span<const std::byte> labels, std::size_t width,
   if (out.size() != classes.size() * width)
     refuse("There must be room for exactly ", classes.size(), " labels.");
   parallel_blocks(classes.size(), block_rows, work_per_number + static_cast<double>(width), [&](Range rows) {
-    const auto copy = [&](auto bytes) {
-      copy_labels(labels, bytes, classes.subspan(rows.begin, rows.size()), out.data() + rows.begin * width);
-    };
-    if (width == 8) return copy(fixed_width<8>);
-    if (width == 4) return copy(fixed_width<4>);
-    if (width == 1) return copy(fixed_width<1>);
-    copy(width);
+    copy_labels(labels, width, classes.subspan(rows.begin, rows.size()), out.data() + rows.begin * width);
   });
 }
 

@@ -88,7 +88,6 @@ void linear_forms_of_copy(ConstMatrixView coefficients, const double* constants,
   const std::size_t height =
       std::min(out.stride, by_columns ? out.stride : rows_within(piece_cells, width, out.stride));
   const Scratch<double> piece(width * height);
-  for (std::size_t k = 0; k < coefficients.rows; ++k) std::fill_n(out.row(k), out.stride, constants[k]);
   for (std::size_t i = rows.begin; i < rows.end; i += height) {
     const Range down{i, std::min(rows.end, i + height)};
     const std::size_t stride = round_up(down.size(), max_lanes<double>);
@@ -97,9 +96,10 @@ void linear_forms_of_copy(ConstMatrixView coefficients, const double* constants,
     for (std::size_t j = 0; j < features; j += width) {
       const Range across{j, std::min(features, j + width)};
       read_padded(table, down, across, centre, piece.data(), stride);
-      add_linear({coefficients.data + j, coefficients.row_stride, coefficients.rows, across.size(),
-                  piece.data(), stride, down.size(), out.data + (i - rows.begin), out.stride},
-                 ahead);
+      add_linear(
+          {coefficients.data + j, coefficients.row_stride, j == 0 ? constants : nullptr, coefficients.rows,
+           across.size(), piece.data(), stride, down.size(), out.data + (i - rows.begin), out.stride},
+          ahead);
     }
   }
 }

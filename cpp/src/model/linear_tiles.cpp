@@ -17,13 +17,16 @@ constexpr std::size_t lead_bytes = 8192;
 
 // Takes Forms forms at a time while they last, then half as many.
 template <std::size_t Forms, std::size_t Vectors>
-void add_linear_panel(const LinearBlock& block, std::size_t k, std::size_t i, Lookahead& ahead) {
+[[gnu::flatten]] void add_linear_panel(const LinearBlock block, std::size_t k, std::size_t i,
+                                       Lookahead& ahead) {
   const std::size_t stride = block.out_stride;
   for (; k + Forms <= block.forms; k += Forms) {
     double* const out = block.out + k * stride + i;
     V sums[Forms][Vectors];
     unroll<Forms * Vectors>([&](auto n) {
-      sums[n / Vectors][n % Vectors] = load(out + n / Vectors * stride + n % Vectors * width);
+      sums[n / Vectors][n % Vectors] = block.constants != nullptr
+                                           ? broadcast(block.constants[k + n / Vectors])
+                                           : load(out + n / Vectors * stride + n % Vectors * width);
     });
     accumulate_products(sums, block.coefficients + k * block.coefficient_stride, block.coefficient_stride, 1,
                         block.x + i, block.x_stride, block.features,
@@ -54,8 +57,12 @@ template <class T, std::size_t Forms>
   constexpr std::size_t vectors = vectors_together(Forms, sizeof(T));
   constexpr std::size_t group_rows = vectors * width;
   static_assert(group_rows <= least_direct_rows);
-  // The processor does not foresee many short streams, so each load asks for its like in a later group.
+  // The processor does not foresee many short streams, so the loads ask for a later group. Memory is fastest
+  // if they ask in order, which they can unless the rows lie apart.
   const std::size_t lead = round_up(lead_bytes / sizeof(T), group_rows * stride);
+  const bool in_order = stride <= round_up(job.features, width);
+  const std::size_t row_step = in_order ? width : stride;
+  const std::size_t feature_step = in_order ? group_rows : 1;
   V checks{};
   for (std::size_t next = 0; next < job.rows; next += group_rows) {
     const std::size_t i = next + group_rows <= job.rows ? next : job.rows - group_rows;
@@ -71,7 +78,7 @@ template <class T, std::size_t Forms>
 #pragma GCC unroll 8
         for (std::size_t s = 0; s < width; ++s) {
           const T* const from = x + (v * width + s) * stride + j;
-          __builtin_prefetch(from + lead);
+          __builtin_prefetch(x + lead + (v * width + s) * row_step + done * feature_step, 0, 2);
           square[s] = load_as<double>(from) - load(job.centre + j);
         }
         transpose(square);

@@ -13,6 +13,7 @@ namespace hanbetsu {
 struct LinearBlock {
   const double* coefficients;
   std::size_t coefficient_stride;
+  const double* constants;  ///< If not null, the sums start from these and not from `out`.
   std::size_t forms;
   std::size_t features;
   const double* x;

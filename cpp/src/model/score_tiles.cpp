@@ -1,7 +1,6 @@
 // With s_k a row's class scores and m the largest, p_k = exp(s_k - m) / sum_j exp(s_j - m).
 //
-// Lanes are rows and never meet, so a row gets the same bits wherever it stands in a batch. The softmax
-// passes run along the rows of one class at a time, which keeps the steps of `exp` independent.
+// Lanes are rows and never meet, so a row gets the same bits wherever it stands in a batch.
 #include "model/score_tiles.hpp"
 
 #include "runtime/simd.hpp"
@@ -19,12 +18,15 @@ template <class Body>
   for (std::size_t r = 0; r < block.rows; r += width) body(r);
 }
 
-// Calls body(address, r) for each vector of each value.
-template <class Body>
-[[gnu::always_inline]] inline void along_values(ScoreBlock block, const Body& body) {
-  for (std::size_t v = 0; v < block.values; ++v) {
-    along_rows(block, [&](std::size_t r) { body(block.data + v * block.stride + r, r); });
+// Calls body(x, r, count) with room for `count` vectors of rows from r on. They advance in step, which hides
+// the latency of `exp`.
+template <std::size_t Count = vector_registers / 8 + 2, class Body>
+[[gnu::always_inline]] inline void along_groups(ScoreBlock block, const Body& body, std::size_t r = 0) {
+  for (; r + (Count - 1) * width < block.rows; r += Count * width) {
+    V x[Count];
+    body(x, r, std::integral_constant<std::size_t, Count>{});
   }
+  if constexpr (Count > 1) along_groups<Count / 2>(block, body, r);
 }
 
 // log(1 + x) for x >= 0. With 1 + x = 2^e (1 + f) and s = f / (2 + f), it is e log 2 + 2 atanh(s).
@@ -42,80 +44,119 @@ V log_one_plus(V x) {
   return fma(s, series, e * log_two);
 }
 
-std::size_t first_fault(ScoreBlock block, double lowest, double highest, double lowest_best) {
-  for (std::size_t r = 0; r < block.rows; r += width) {
-    V best = load(block.data + r);
-    auto sound = best >= lowest;
-    for (std::size_t v = 1; v < block.values; ++v) {
-      const V value = load(block.data + v * block.stride + r);
-      sound &= value >= lowest;
-      best = max(best, value);
+// A value that is too low makes its row's best NaN, which `max` then keeps.
+[[gnu::flatten]] std::size_t first_fault(const ScoreBlock block, double lowest, double highest,
+                                         double lowest_best) {
+  std::size_t first = block.rows;
+  along_groups(block, [&](auto& best, std::size_t r, auto count) {
+    unroll<count>([&](auto v) { best[v] = broadcast(lowest); });
+    for (std::size_t k = 0; k < block.values; ++k) {
+      unroll<count>([&](auto v) {
+        const V value = load(block.data + k * block.stride + r + v * width);
+        best[v] = value >= lowest ? max(value, best[v]) : broadcast(__builtin_nan(""));
+      });
     }
-    const unsigned faults = mask_bits(~(sound & (best >= lowest_best) & (best <= highest)));
-    if (faults != 0) {
-      const std::size_t row = r + static_cast<std::size_t>(__builtin_ctz(faults));
-      return row < block.rows ? row : block.rows;
-    }
-  }
-  return block.rows;
+    unroll<count>([&](auto v) {
+      const unsigned faults =
+          mask_bits(min(broadcast(highest), max(broadcast(lowest_best), best[v])) != best[v]);
+      if (faults == 0) [[likely]]
+        return;
+      const std::size_t row = r + v * width + static_cast<std::size_t>(__builtin_ctz(faults));
+      if (row < first) first = row;
+    });
+  });
+  return first;
 }
 
-void find_largest(ScoreBlock block, double* largest) {
-  along_rows(block, [&](std::size_t r) { store(largest + r, load(block.data + r)); });
-  along_values(
-      block, [&](const double* at, std::size_t r) { store(largest + r, max(load(largest + r), load(at))); });
+template <std::size_t Count>
+[[gnu::always_inline]] inline void find_largest(ScoreBlock block, std::size_t r, V (&largest)[Count]) {
+  unroll<Count>([&](auto v) { largest[v] = load(block.data + r + v * width); });
+  for (std::size_t k = 1; k < block.values; ++k) {
+    unroll<Count>(
+        [&](auto v) { largest[v] = max(largest[v], load(block.data + k * block.stride + r + v * width)); });
+  }
+}
+
+// Memory is idle during the softmax, so that is when to fetch the lines that will hold its results.
+template <std::size_t Vectors>
+[[gnu::always_inline]] inline void fetch_for_writing(const double*& destination) {
+  unroll<divide_up(Vectors * vector_bytes, cache_line)>(
+      [&](auto line) { __builtin_prefetch(destination + line * max_lanes<double>, 1, 2); });
+  destination += Vectors * width;
 }
 
 // The larger of two scores has exp(0) = 1, so one `exp` serves.
-void softmax_of_two(ScoreBlock block) {
+[[gnu::flatten]] void softmax_of_two(const ScoreBlock block, const double* destination) {
   double* const first = block.data;
   double* const second = block.data + block.stride;
-  along_rows(block, [&](std::size_t r) {
-    const V lead = load(second + r) - load(first + r);
-    const V odds = exp_nonpositive(min(lead, -lead));
-    const V larger = 1.0 / (1.0 + odds);
-    const V smaller = odds * larger;
-    store(first + r, lead > 0 ? smaller : larger);
-    store(second + r, lead > 0 ? larger : smaller);
+  along_groups(block, [&](auto& odds, std::size_t r, auto count) {
+    const auto lead = [&](std::size_t v) {
+      return load(second + r + v * width) - load(first + r + v * width);
+    };
+    unroll<count>([&](auto v) { odds[v] = min(lead(v), -lead(v)); });
+    exp_nonpositive(odds);
+    unroll<count>([&](auto v) {
+      fetch_for_writing<2>(destination);
+      const auto leads = lead(v) > 0;
+      const V larger = 1.0 / (1.0 + odds[v]);
+      const V smaller = odds[v] * larger;
+      store(first + r + v * width, leads ? smaller : larger);
+      store(second + r + v * width, leads ? larger : smaller);
+    });
   });
 }
 
-void softmax(ScoreBlock block, double* spare) {
+[[gnu::flatten]] void softmax(const ScoreBlock block, const double* destination) {
   if (block.values == 2) {
-    softmax_of_two(block);
+    softmax_of_two(block, destination);
     return;
   }
-  double* const largest = spare;
-  double* const total = spare + block.stride;
-  find_largest(block, largest);
-  along_rows(block, [&](std::size_t r) { store(total + r, V{}); });
-  along_values(block, [&](double* at, std::size_t r) {
-    const V odds = exp_nonpositive(load(at) - load(largest + r));
-    store(at, odds);
-    store(total + r, load(total + r) + odds);
+  along_groups(block, [&](auto& odds, std::size_t r, auto count) {
+    V largest[count];
+    V totals[count] = {};
+    find_largest(block, r, largest);
+    for (std::size_t k = 0; k < block.values; ++k) {
+      double* const at = block.data + k * block.stride + r;
+      fetch_for_writing<count>(destination);
+      unroll<count>([&](auto v) { odds[v] = load(at + v * width) - largest[v]; });
+      exp_nonpositive(odds);
+      unroll<count>([&](auto v) {
+        store(at + v * width, odds[v]);
+        totals[v] += odds[v];
+      });
+    }
+    unroll<count>([&](auto v) { totals[v] = 1.0 / totals[v]; });
+    for (std::size_t k = 0; k < block.values; ++k) {
+      double* const at = block.data + k * block.stride + r;
+      unroll<count>([&](auto v) { store(at + v * width, load(at + v * width) * totals[v]); });
+    }
   });
-  along_rows(block, [&](std::size_t r) { store(total + r, 1.0 / load(total + r)); });
-  along_values(block, [&](double* at, std::size_t r) { store(at, load(at) * load(total + r)); });
 }
 
 // The best class's term stays out of the sum, so that a log probability of -1e-30 is not rounded to 0.
-void log_softmax(ScoreBlock block, double* spare) {
-  double* const largest = spare;
-  double* const others = spare + block.stride;
-  find_largest(block, largest);
-  along_rows(block, [&](std::size_t r) {
-    V below{};
-    V ties = broadcast(-1.0);
-    for (std::size_t v = 0; v < block.values; ++v) {
-      const V gap = load(block.data + v * block.stride + r) - load(largest + r);
-      below += gap < 0 ? exp_nonpositive(gap) : V{};
-      ties += gap < 0 ? V{} : broadcast(1.0);
+[[gnu::flatten]] void log_softmax(const ScoreBlock block, const double* destination) {
+  along_groups<3>(block, [&](auto& odds, std::size_t r, auto count) {
+    V largest[count];
+    V below[count] = {};
+    V ties[count] = {};
+    find_largest(block, r, largest);
+    for (std::size_t k = 0; k < block.values; ++k) {
+      double* const at = block.data + k * block.stride + r;
+      fetch_for_writing<count>(destination);
+      unroll<count>([&](auto v) { store(at + v * width, odds[v] = load(at + v * width) - largest[v]); });
+      exp_nonpositive(odds);
+      unroll<count>([&](auto v) {
+        const auto trails = load(at + v * width) < 0;
+        below[v] += trails ? odds[v] : V{};
+        ties[v] += trails ? V{} : broadcast(1.0);
+      });
     }
-    store(others + r, below + ties);
+    unroll<count>([&](auto v) { below[v] = log_one_plus(below[v] + (ties[v] - 1.0)); });
+    for (std::size_t k = 0; k < block.values; ++k) {
+      double* const at = block.data + k * block.stride + r;
+      unroll<count>([&](auto v) { store(at + v * width, load(at + v * width) - below[v]); });
+    }
   });
-  along_rows(block, [&](std::size_t r) { store(others + r, log_one_plus(load(others + r))); });
-  along_values(
-      block, [&](double* at, std::size_t r) { store(at, load(at) - load(largest + r) - load(others + r)); });
 }
 
 // Writes, for each row, the first class with the highest merit(first row of the vector, class).

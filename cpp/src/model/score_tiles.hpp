@@ -14,13 +14,13 @@ struct ScoreBlock {
   std::size_t stride;
 };
 
-/// `spare` has room for 2 * stride numbers.
 struct ScoreTiles {
   /// The first row with a value outside [lowest, highest] or with no value of at least `lowest_best`, or
   /// `rows` if there is none.
   std::size_t (*first_fault)(ScoreBlock, double lowest, double highest, double lowest_best);
-  void (*softmax)(ScoreBlock, double* spare);
-  void (*log_softmax)(ScoreBlock, double* spare);
+  /// Both work in place, and bring as many numbers from `destination` on into the cache.
+  void (*softmax)(ScoreBlock, const double* destination);
+  void (*log_softmax)(ScoreBlock, const double* destination);
   /// Each row's largest value; the first of equals.
   void (*pick_largest)(ScoreBlock, std::int32_t* classes);
   /// Each row's least expected cost; the first of equals. `costs` is row-major, row = true class.

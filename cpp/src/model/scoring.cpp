@@ -28,7 +28,7 @@ std::size_t first_overflow(const ScoreTiles& tile, const Model& model, ScoreBloc
   return tile.first_fault(block, certain || block.values > 2 ? -infinity : -largest, largest, -largest);
 }
 
-// Calls finish(tiles, block, first row) for each block of rows, with `quantity` computed and checked.
+// Calls finish(tiles, block, first row) for each block of rows, with the checked scores behind `quantity`.
 template <class Finish>
 void score(const Model& model, const Table& table, Quantity quantity, const Finish& finish) {
   const Scorer& scorer = *model.scorer();
@@ -37,9 +37,8 @@ void score(const Model& model, const Table& table, Quantity quantity, const Fini
   const std::size_t values = quantity == Quantity::decision_values ? shape.n_scores : shape.n_classes;
   for_each_block(shape, table.rows, [&](Range rows) {
     const std::size_t stride = round_up(rows.size(), max_lanes<double>);
-    const Scratch<double> memory((values + 2) * stride);
+    const Scratch<double> memory(values * stride);
     const ScoreBlock block{memory.data(), values, rows.size(), stride};
-    double* const spare = block.data + values * stride;
 
     if (quantity == Quantity::decision_values) {
       scorer.decision_values(table, rows, block.data, stride);
@@ -53,8 +52,6 @@ void score(const Model& model, const Table& table, Quantity quantity, const Fini
              " (counting from 0) overflow float64: its values are too ",
              "large for this model. Check their units, or remove that row.");
     }
-    if (quantity == Quantity::probabilities) tile.softmax(block, spare);
-    if (quantity == Quantity::log_probabilities) tile.log_softmax(block, spare);
     finish(tile, block, rows.begin);
   });
 }
@@ -67,7 +64,10 @@ void write_values(const Model& model, const Table& table, Quantity quantity, std
   }
   check_batch(shape, table, out.size(), decision ? shape.n_scores : shape.n_classes);
   score(model, table, quantity, [&](const ScoreTiles& tile, ScoreBlock block, std::size_t first) {
-    tile.write_rows(block, out.data() + first * block.values);
+    double* const destination = out.data() + first * block.values;
+    if (quantity == Quantity::probabilities) tile.softmax(block, destination);
+    if (quantity == Quantity::log_probabilities) tile.log_softmax(block, destination);
+    tile.write_rows(block, destination);
   });
 }
 
@@ -81,7 +81,9 @@ Quantity quantity_for(const DecisionRule& rule) {
 void Model::predict(const Table& table, std::span<std::int32_t> classes) const {
   check_batch(scorer_->shape(), table, classes.size(), 1);
   const std::optional<double> threshold = rule_.min_score ? rule_.min_score : rule_.min_probability;
-  score(*this, table, quantity_for(rule_), [&](const ScoreTiles& tile, ScoreBlock block, std::size_t first) {
+  const Quantity quantity = quantity_for(rule_);
+  score(*this, table, quantity, [&](const ScoreTiles& tile, ScoreBlock block, std::size_t first) {
+    if (quantity == Quantity::probabilities) tile.softmax(block, block.data);
     std::int32_t* const out = classes.data() + first;
     if (threshold) {
       const double* const for_class_one = block.data + (block.values - 1) * block.stride;

@@ -111,11 +111,15 @@ double dot(const double* a, const double* b, std::size_t size) {
   return sum;
 }
 
+void fill(double* out, std::size_t size, double value) {
+  for (std::size_t i = 0; i < size; ++i) out[i] = value;
+}
+
 }  // namespace
 
 template <>
 const DenseTiles& tiles_for<DenseTiles, ThisIsa>() {
-  static constexpr DenseTiles table{panel_columns, pack, multiply, dot};
+  static constexpr DenseTiles table{panel_columns, pack, multiply, dot, fill};
   return table;
 }
 

@@ -70,11 +70,19 @@ inline V exp2_in_range(V x) {
   return one[0];
 }
 
-/// e^x for x <= 0, minus infinity included; 0 where the result would be subnormal.
+/// Replaces each x <= 0, minus infinity included, by e^x; by 0 where that would be subnormal.
+template <std::size_t Count>
+[[gnu::always_inline]] inline void exp_nonpositive(Vec<double> (&x)[Count]) {
+  Vec<double> powers[Count];
+  unroll<Count>([&](auto v) { powers[v] = x[v] *= log2_e; });
+  exp2_in_range(powers);
+  unroll<Count>([&](auto v) { x[v] = x[v] > -1021.0 ? powers[v] : Vec<double>{}; });
+}
+
 inline Vec<double> exp_nonpositive(Vec<double> x) {
-  const Vec<double> lowest = broadcast(-1021.0);
-  const Vec<double> exponent = x * log2_e;
-  return exponent > lowest ? exp2_in_range(max(exponent, lowest)) : Vec<double>{};
+  Vec<double> one[] = {x};
+  exp_nonpositive(one);
+  return one[0];
 }
 
 }  // namespace HANBETSU_ISA

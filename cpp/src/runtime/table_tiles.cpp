@@ -74,6 +74,28 @@ bool copy_across(const T* data, const SourceBlock block, const double* centre, d
   return mask_bits(faults != 0) == 0;
 }
 
+// Fewer lines than lanes, as with rows of a few features. Each load runs on into the next values.
+template <bool CentreLines, class T>
+bool copy_few_across(const T* data, const SourceBlock block, const double* centre, double* out,
+                     std::size_t stride) {
+  Faults faults{};
+  for (std::size_t k = 0; k < block.length; k += width) {
+    V square[width];
+#pragma GCC unroll 8
+    for (std::size_t s = 0; s < width; ++s)
+      square[s] = load_as<double>(data + offset(k + s, block.value_stride));
+    transpose(square);
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < width; ++i) {
+      if (i == block.lines) break;
+      const V values = centred<CentreLines>(square[i], centre, i, k);
+      faults |= faults_of(values);
+      store(out + i * stride + k, values);
+    }
+  }
+  return mask_bits(faults != 0) == 0;
+}
+
 template <bool CentreLines, class T>
 bool copy(const T* data, const SourceBlock block, const double* centre, double* out, std::size_t stride) {
   if (block.value_stride == 1 && block.length >= width)
@@ -81,8 +103,15 @@ bool copy(const T* data, const SourceBlock block, const double* centre, double* 
   if (block.line_stride == 1 && block.lines >= width && block.length >= width)
     return copy_across<CentreLines>(data, block, centre, out, stride);
   bool finite = true;
+  std::size_t done = 0;
+  if (block.line_stride == 1 && block.value_stride > 0 && block.length >= 2 * width && block.lines > 1) {
+    SourceBlock safe = block;  // Its loads stay inside the block.
+    const std::size_t overrun = divide_up(width - block.lines, static_cast<std::size_t>(block.value_stride));
+    done = safe.length = (block.length - overrun) / width * width;
+    finite = copy_few_across<CentreLines>(data, safe, centre, out, stride);
+  }
   for (std::size_t i = 0; i < block.lines; ++i) {
-    for (std::size_t k = 0; k < block.length; ++k) {
+    for (std::size_t k = done; k < block.length; ++k) {
       auto value = static_cast<double>(data[offset(i, block.line_stride) + offset(k, block.value_stride)]);
       if (centre != nullptr) value -= centre[CentreLines ? i : k];
       finite &= __builtin_isfinite(value) != 0;
