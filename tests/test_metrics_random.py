@@ -41,6 +41,16 @@ def test_large_auc_equals_the_rank_sum(shape):
         assert metrics.roc_auc_score(y, scores) == float(reference.auc_by_ranks(y, scores))
 
 
+@pytest.mark.parametrize("shape", SHAPES)
+def test_auc_and_its_variance_with_a_rare_class(shape):
+    for rng, _, scores in problems(shape, (1100, 4095, 4096, 12_000, 40_000), 7):
+        for rare in (2, 17, len(scores) // 100, len(scores) // 33):
+            y = (rng.permutation(len(scores)) < rare) ^ (rare % 2 == 1)
+            assert metrics.roc_auc_score(y, scores) == float(reference.auc_by_ranks(y, scores))
+        variance = metrics.auc_interval(y, scores).variance
+        assert variance == pytest.approx(reference.delong_variance(y, scores), rel=1e-9, abs=1e-30)
+
+
 @pytest.mark.parametrize("order", ["shuffled", "rising", "falling"])
 @pytest.mark.parametrize("distinct", [3, 40, 3000, 9000, 10**6])
 def test_scores_that_start_tied_and_then_vary(order, distinct):

@@ -29,6 +29,19 @@ std::uint64_t distance(Key from, Key to) {
   return static_cast<std::uint64_t>(to) - static_cast<std::uint64_t>(from);
 }
 
+// With far more probes than keys, the grid is made so fine that most probes land in an empty cell.
+constexpr std::size_t fine_cells_per_key = 64;
+constexpr std::size_t least_fine_probes = 1024;
+constexpr std::size_t most_fine_cells = 1 << 16;  // More would be slow to lay out, and to reach.
+
+std::size_t cells_for(std::size_t keys, std::size_t probes) {
+  const std::size_t fine = fine_cells_per_key * keys;
+  if (probes >= least_fine_probes && fine <= std::min(2 * probes, most_fine_cells)) return fine;
+  return 2 * std::clamp(probes / probes_per_cell, keys, 2 * keys);
+}
+
+bool is_fine(std::size_t keys, std::size_t cells) { return cells == fine_cells_per_key * keys; }
+
 }  // namespace
 
 Grid lay_out(Extent extent, std::size_t most_cells) {
@@ -51,10 +64,11 @@ void refine_start(Grid& grid, std::size_t most_cells) {
 Placer::Placer(std::span<const Key> keys, std::size_t probes)
     : tile_(tiles<PlaceTiles>()),
       keys_(keys),
-      most_cells_(2 * std::clamp(probes / probes_per_cell, keys.size(), 2 * keys.size())),
+      most_cells_(cells_for(keys.size(), probes)),
       starts_(2 * most_cells_ + 2 * max_lanes<Count>),
       filled_(keys.size() + max_lanes<Key>) {
-  if (std::min(keys.size(), 4 * probes) <= tile_.few_keys) return;
+  if (std::min((is_fine(keys.size(), most_cells_) ? 2 : 1) * keys.size(), 4 * probes) <= tile_.few_keys)
+    return;
   if (keys.size() > most_keys) refuse("Too many scores lie close together for one call. Use hanbetsu.dask.");
   const Extent extent = tile_.extent_of(keys.data(), keys.size());
   if (extent.lowest == extent.highest) {
@@ -89,9 +103,11 @@ void Placer::place(std::span<const Key> probes, Count* places) const {
   } else if (method_ == Method::exact_cells) {
     tile_.look_up_exact(grid_, probes.data(), probes.size(), places);
   } else {
-    const Scratch<Count> deferred(probes.size());
+    const bool fine = is_fine(keys_.size(), most_cells_);
+    const Scratch<Count> deferred((fine ? 2 : 1) * probes.size());
     tile_.cells_of(grid_, probes.data(), probes.size(), places);
-    const std::size_t size = tile_.look_up(grid_, probes.data(), probes.size(), places, deferred.data());
+    const std::size_t size = (fine ? tile_.look_up_fine : tile_.look_up)(grid_, probes.data(), probes.size(),
+                                                                         places, deferred.data());
     if (size > 0) place_deferred(probes.data(), {deferred.data(), size}, places);
   }
 }

@@ -143,17 +143,21 @@ void fill_cells(const Grid& grid, const Key* keys, const Count* cells, std::size
   Count not_above = window;
   unroll<window / width>([&](auto v) {
     const V neighbours = load(keys + v * width);
-    below += count_true(broadcast(probe) > neighbours);
-    not_above -= count_true(neighbours > broadcast(probe));
+    below += count_greater(broadcast(probe), neighbours);
+    not_above -= count_greater(neighbours, broadcast(probe));
   });
   return below + (not_above < count ? not_above : count);
 }
 
-std::size_t look_up(const Grid& grid, const Key* probes, std::size_t size, Count* places, Count* deferred) {
+// Looks up probes index(0) to index(size - 1).
+template <class Index>
+[[gnu::always_inline]] inline std::size_t look_up_each(const Grid& grid, const Key* probes, std::size_t size,
+                                                       const Index& index, Count* places, Count* deferred) {
   const Count* const starts = grid.starts;
   const Key* const keys = grid.keys;
   std::size_t n_deferred = 0;
-  for (std::size_t i = 0; i < size; ++i) {
+  for (std::size_t n = 0; n < size; ++n) {
+    const std::size_t i = index(n);
     const std::size_t cell = places[i];
     const Count start = starts[cell];
     const Count count = starts[cell + 1] - start;
@@ -172,6 +176,29 @@ std::size_t look_up(const Grid& grid, const Key* probes, std::size_t size, Count
   return n_deferred;
 }
 
+std::size_t look_up(const Grid& grid, const Key* probes, std::size_t size, Count* places, Count* deferred) {
+  return look_up_each(grid, probes, size, [](std::size_t n) { return n; }, places, deferred);
+}
+
+std::size_t look_up_fine(const Grid& grid, const Key* probes, std::size_t size, Count* places,
+                         Count* deferred) {
+  const Count* const starts = grid.starts;
+  Count* const cells = deferred + size;
+  std::size_t listed = 0;
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < size; ++i) {
+    const std::size_t cell = places[i];
+    const Count start = starts[cell];
+    places[i] = 2 * start;
+    deferred[listed] = static_cast<Count>(i);
+    cells[listed] = static_cast<Count>(cell);
+    listed += starts[cell + 1] != start ? 1 : 0;
+  }
+  for (std::size_t n = 0; n < listed; ++n) places[deferred[n]] = cells[n];
+  return look_up_each(
+      grid, probes, listed, [deferred](std::size_t n) { return deferred[n]; }, places, deferred);
+}
+
 void look_up_exact(const Grid& grid, const Key* probes, std::size_t size, Count* places) {
   const Count* const ends = grid.starts;
   const Key lowest = grid.extent.lowest;
@@ -187,8 +214,8 @@ void look_up_exact(const Grid& grid, const Key* probes, std::size_t size, Count*
 
 template <>
 const PlaceTiles& tiles_for<PlaceTiles, ThisIsa>() {
-  static constexpr PlaceTiles table{4 * width,   compare_all, extent_of, cells_of,
-                                    count_cells, fill_cells,  look_up,   look_up_exact};
+  static constexpr PlaceTiles table{4 * width,  compare_all, extent_of,    cells_of,     count_cells,
+                                    fill_cells, look_up,     look_up_fine, look_up_exact};
   return table;
 }
 

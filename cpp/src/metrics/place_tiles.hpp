@@ -49,6 +49,9 @@ struct PlaceTiles {
   /// are listed in `deferred`; returns their number.
   std::size_t (*look_up)(const Grid& grid, const Key* probes, std::size_t size, std::uint32_t* places,
                          std::uint32_t* deferred);
+  /// The same, and faster if most probes are in empty cells. `deferred` has room for twice `size`.
+  std::size_t (*look_up_fine)(const Grid& grid, const Key* probes, std::size_t size, std::uint32_t* places,
+                              std::uint32_t* deferred);
   /// After count_cells, on a grid with one value per cell and starts[-1] = 0: gives each probe its place.
   void (*look_up_exact)(const Grid& grid, const Key* probes, std::size_t size, std::uint32_t* places);
 };

@@ -56,8 +56,8 @@ PairCount count_pairs(const Scored& data) {
   check_unweighted(data, "Counting pairs");
   check_scored(data);
   if (const std::optional<Bands> bands = short_cut(data)) return bands->count_pairs();
-  if (data.scores.size <= one_band_rows) return count_in_one_piece(data);
   if (const std::optional<PairCount> pairs = count_pairs_with_rare_class(data)) return *pairs;
+  if (data.scores.size <= one_band_rows) return count_in_one_piece(data);
   return deal(data).bands.count_pairs();
 }
 

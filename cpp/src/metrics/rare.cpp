@@ -16,6 +16,7 @@ namespace {
 constexpr std::size_t least_rows_per_rare = 32;
 constexpr std::size_t most_rare = 1 << 18;
 constexpr std::size_t spot_checks = 4;
+constexpr std::size_t least_rows = 2 * spot_checks * chunk_rows;
 constexpr std::size_t label_block_rows = 1 << 16;
 constexpr std::size_t least_score_block_rows = 1 << 13;
 constexpr double work_per_label = 4;
@@ -62,6 +63,7 @@ std::optional<std::size_t> collect_keys(const Scored& data, std::uint8_t flag, s
 
 std::optional<PairCount> count_pairs_with_rare_class(const Scored& data) {
   const std::size_t size = data.scores.size;
+  if (size < least_rows) return {};
   const std::size_t limit = std::min(most_rare, size / least_rows_per_rare);
   const std::optional<std::uint8_t> flag = apparently_rare(data, limit);
   if (!flag) return {};

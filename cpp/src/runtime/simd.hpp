@@ -206,13 +206,14 @@ inline unsigned mask_bits(Mask mask) {
 #endif
 }
 
-/// The number of lanes where a comparison is true.
-template <class Mask>
-inline unsigned count_true(Mask mask) {
-#ifdef __POPCNT__
-  return static_cast<unsigned>(__builtin_popcount(mask_bits(mask)));
+/// The number of lanes where a > b.
+inline unsigned count_greater(Vec<std::int64_t> a, Vec<std::int64_t> b) {
+#if defined(__AVX512F__)  // GCC 12 would turn the mask into a vector and back.
+  return static_cast<unsigned>(__builtin_popcount(_mm512_cmpgt_epi64_mask((__m512i)a, (__m512i)b)));
+#elif defined(__POPCNT__)
+  return static_cast<unsigned>(__builtin_popcount(mask_bits(a > b)));
 #else
-  return static_cast<unsigned>(-sum_of(mask));
+  return static_cast<unsigned>(-sum_of(a > b));
 #endif
 }
 
