@@ -334,6 +334,7 @@ def test_arrays_may_change_during_a_call():
     try:
         for _ in range(30):
             assert 0 <= roc_auc_score(y, scores) <= 1
+            assert 0 <= roc_auc_score(y, scores, pos_label=False) <= 1
             assert 0 <= metrics.compare_auc(y, scores, scores).auc_b <= 1
             assert len(metrics.roc_curve(y, scores, sample_weight=weights)[0]) <= len(y) + 1
     finally:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from operator import lt
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from .arrays import check_no_nulls, is_a, refuse_missing, to_array, to_readable,
 if TYPE_CHECKING:
     from .._types import Array, Codes, Data
 
+_FEW_CLASSES = 32  # Python compares so many faster than a call to NumPy would.
 _NUMBERS = (int, float, np.number, np.bool_)
 #: NumPy would store str() of any other subclass, which for an enumeration is not its value.
 _PLAIN_TEXTS = frozenset([str, bytes, np.str_, np.bytes_])
@@ -55,7 +57,19 @@ def _encode_objects(labels: list[Any] | Array, name: str) -> tuple[Array, Codes]
     return (numbers if numbers.tolist() == classes.tolist() else classes), codes
 
 
+def _ascend(classes: Array) -> bool:
+    if len(classes) > _FEW_CLASSES:
+        return bool((classes[:-1] < classes[1:]).all())
+    listed = classes.tolist()
+    return all(map(lt, listed, listed[1:]))
+
+
 def _encode_readable(labels: Array, name: str) -> tuple[Array, Codes]:
+    rows, codes = _core.encode_array(labels, name)
+    classes = labels[rows]
+    if _ascend(classes):
+        return classes, codes
+    labels = labels.copy()  # Another thread is writing to them.
     rows, codes = _core.encode_array(labels, name)
     return labels[rows], codes
 

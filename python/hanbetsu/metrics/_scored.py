@@ -103,6 +103,5 @@ def evaluate(
     if classes is None and (pos_label is None or pos_label == 1):
         with suppress(_core.metrics.UnknownPositiveClass):
             return metric(labels, scores, weights, *options)
-        labels = labels.copy()  # A label that another thread is changing can look like neither 0 nor 1.
     labels = _is_positive(labels, classes, pos_label, weights)
     return metric(labels, scores, weights, *options)
