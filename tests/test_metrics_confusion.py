@@ -162,6 +162,16 @@ def test_hundreds_of_classes_match_scikit_learn():
     assert_array_equal(confusion_matrix(truth, predicted), sklearn.confusion_matrix(truth, predicted))
 
 
+@pytest.mark.filterwarnings("ignore:The number of unique classes")
+@pytest.mark.parametrize("types", [(int, int), (int, np.int16), (float, float), ("U4", "U4"), ("U4", "U5")])
+def test_many_classes_that_only_partly_overlap_match_scikit_learn(types):
+    rng = np.random.default_rng(0)
+    truth, predicted = (
+        rng.integers(low, low + 300, 400).astype(kind) for low, kind in zip((-150, 0), types, strict=True)
+    )
+    assert_array_equal(confusion_matrix(truth, predicted), sklearn.confusion_matrix(truth, predicted))
+
+
 def test_large_integer_labels_stay_apart():
     truth, predicted = np.array([2**62, 2**62 + 1]), np.array([2**62 + 1] * 2, np.uint64)
     assert confusion_matrix(truth, predicted).tolist() == [[0, 1], [0, 1]]

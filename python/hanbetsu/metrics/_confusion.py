@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from .._types import Array, Data, Reals
 
 _NORMALIZED_AXES = {"true": 1, "pred": 0, "all": None}
+_FEW_CLASSES = 32  # Python merges so many faster than a call to the core would.
 
 
 def _sorted_union(true_labels: list[Any], predicted_labels: list[Any]) -> list[Any]:
@@ -42,6 +43,31 @@ def _count_binary(truth: Array, predicted: Array) -> tuple[Reals, list[Any]] | N
     return np.array([[tn + tp]]), [int(tp > 0)]
 
 
+def _place_classes(
+    true_classes: Array, predicted_classes: Array, booleans: bool, labels: Data
+) -> tuple[list[Any], Data, Data]:
+    """The matrix's labels, and where the true and the predicted classes go. None moves nothing."""
+    found = true_classes, predicted_classes
+    many = len(true_classes) > _FEW_CLASSES and true_classes.dtype == predicted_classes.dtype != object
+    if many and labels is None:
+        union, places = encode_labels(np.concatenate(found))
+        return union.tolist(), places[: len(true_classes)], places[len(true_classes) :]
+
+    true_labels, predicted_labels = true_classes.tolist(), predicted_classes.tolist()
+    names = _sorted_union(true_labels + [False, True] * booleans, predicted_labels)
+    if labels is not None:
+        names = read_label_list(labels).tolist()
+        if true_labels and set(names).isdisjoint(true_labels):
+            raise ValueError(f"labels has none of the labels of y_true, which are {listed(true_labels)}.")
+    # Labels that were not asked for share one more class, which is then cut off.
+    numbers = {label: number for number, label in enumerate(names)}
+    true_places, predicted_places = (
+        None if own == names else [numbers.get(label, len(names)) for label in own]
+        for own in (true_labels, predicted_labels)
+    )
+    return names, true_places, predicted_places
+
+
 def count_classes(y_true: Data, y_pred: Data, labels: Data, sample_weight: Data) -> tuple[Array, list[Any]]:
     """The confusion matrix and its labels."""
     truth, true_classes = read_labels(y_true, "y_true")
@@ -50,23 +76,15 @@ def count_classes(y_true: Data, y_pred: Data, labels: Data, sample_weight: Data)
     if plain and (counted := _count_binary(truth, predicted)):
         return counted
 
-    booleans = [False, True] if truth.dtype == bool else []
+    booleans = truth.dtype == bool
     if true_classes is None:
         true_classes, truth = encode_labels(truth, "y_true")
     if predicted_classes is None:
         predicted_classes, predicted = encode_labels(predicted, "y_pred")
-    true_labels, predicted_labels = true_classes.tolist(), predicted_classes.tolist()
-    names = _sorted_union(true_labels + booleans, predicted_labels)
-    if labels is not None:
-        names = read_label_list(labels).tolist()
-        if true_labels and set(names).isdisjoint(true_labels):
-            raise ValueError(f"labels has none of the labels of y_true, which are {listed(true_labels)}.")
-
-    # Labels that were not asked for share one more class, which is then cut off.
-    numbers = {label: number for number, label in enumerate(names)}
-    for found, codes in ((true_labels, truth), (predicted_labels, predicted)):
-        if found != names:
-            _core.renumber_classes(codes, [numbers.get(label, len(names)) for label in found])
+    names, *places = _place_classes(true_classes, predicted_classes, booleans, labels)
+    for codes, numbers in zip((truth, predicted), places, strict=True):
+        if numbers is not None:
+            _core.renumber_classes(codes, numbers)
     size = len(names) + (labels is not None)
     if sample_weight is None:
         matrix = _core.metrics.confusion_counts(truth, predicted, size)
