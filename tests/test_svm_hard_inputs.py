@@ -180,6 +180,17 @@ def test_max_iter_warns():
     assert_array_equal(model.n_iter_, [5, 5, 5])
 
 
+@pytest.mark.parametrize(
+    ("parameters", "advised"),
+    [({}, True), ({"standardize": True}, False), ({"kernel": "precomputed"}, False)],
+)
+def test_standardising_is_advised_only_where_it_would_change_the_fit(parameters, advised):
+    X, y = blobs()
+    with pytest.warns(ConvergenceWarning) as caught:
+        SVC(max_iter=5, **parameters).fit(X @ X.T, y)
+    assert ("standardize" in str(caught[0].message)) == advised
+
+
 def test_a_default_gamma_swamped_by_an_offset_warns():
     X, y = blobs()
     with pytest.warns(UserWarning, match="standardize=True"):

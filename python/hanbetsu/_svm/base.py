@@ -22,8 +22,8 @@ if TYPE_CHECKING:
 
 _STOPS = (
     None,
-    "it ran out of steps. Raise max_iter, pass standardize=True, or lower C.",
-    "float64 rounding hides any further progress. Pass standardize=True, lower C, or raise tol.",
+    "it ran out of steps. Raise max_iter{standardize} or lower C.",
+    "float64 rounding hides any further progress. Raise tol{standardize} or lower C.",
 )
 
 
@@ -44,14 +44,15 @@ def dense_rows(table: _core.svm.Rows) -> Reals:
     return dense
 
 
-def _warn_of_trouble(solution: _core.svm.Solution, tol: float) -> None:
+def _warn_of_trouble(solution: _core.svm.Solution, tol: float, could_standardize: bool) -> None:
     if reason := _STOPS[solution.stop]:
+        reason = reason.format(standardize=", pass standardize=True," if could_standardize else "")
         message = f"The solver stopped at a KKT gap of {solution.kkt_gap:.3g}, above tol={tol}: {reason}"
         warn(message, ConvergenceWarning)
     if len(solution.slopes) and not solution.slopes.any():
         warn(
             "On held-out rows the scores did no better than chance, so the probabilities are the same for "
-            "every row. Add rows, or try standardize=True or another C."
+            f"every row. Add rows, or try {'standardize=True or ' if could_standardize else ''}another C."
         )
 
 
@@ -111,7 +112,8 @@ class SupportVectorMachine(Classifier):
             solved = data._replace(table=_kernel_values(self.kernel, rows, rows), feature_names=None)
         model = solve(solved, Progress(data.classes) if self.verbose else None)
         solution = _core.svm.solution(model)
-        _warn_of_trouble(solution, self.tol)
+        has_features = isinstance(self.kernel, str) and self.kernel != "precomputed"
+        _warn_of_trouble(solution, self.tol, has_features and not len(solution.scale))
         rule = (self.priors, self.costs, self.min_probability, self.min_score)
         if self.probability and self.class_weight is not None and all(part is None for part in rule):
             warn(
