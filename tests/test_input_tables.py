@@ -147,6 +147,26 @@ def test_wide_sparse_rows_score_like_dense_ones(make, classes, origin):
         model.predict(scipy.sparse.csr_array(X))
 
 
+@pytest.mark.parametrize("features", [2, 3, 7])
+@pytest.mark.parametrize("dtype", [np.float64, np.float32, np.int16])
+def test_a_few_columns_are_read_without_their_neighbours(features, dtype):
+    X, y = whole_numbers(203, 3, features)
+    wider = np.full((len(X), features + 2), 9 if dtype is np.int16 else np.nan, dtype)
+    wider[:, :features] = X
+    model = LDA().fit(X, y)
+    expected = np.concatenate([model.predict_proba(row[None]) for row in X])
+    assert_array_equal(model.predict_proba(wider[:, :features]), expected)
+    assert_array_equal(model.predict_proba(X.astype(dtype)), expected)
+
+
+@pytest.mark.parametrize("kind", ["S", "U"])
+@pytest.mark.parametrize("length", [1, 2, 3, 5, 8, 13, 16, 31, 33, 129])
+def test_predicted_labels_of_any_length_come_back_whole(kind, length):
+    X, y = whole_numbers(30_000, 3, 2)
+    names = np.array(["a", "b" * length, "c" * (length - 1) + "d"], kind)
+    assert_array_equal(LDA().fit(X, names[y]).predict(X), names[LDA().fit(X, y).predict(X)], strict=True)
+
+
 def test_boolean_features_are_zeros_and_ones():
     X, y = whole_numbers()
     flags = X > 44

@@ -100,7 +100,13 @@ def test_many_python_threads_share_one_model(make):
 
 @pytest.mark.parametrize(
     ("model", "method"),
-    [(LDA(), "transform"), (LDA(), "decision_function"), (QDA(), "typicality"), (SVC(), "predict")],
+    [
+        (LDA(), "transform"),
+        (LDA(), "decision_function"),
+        (QDA(), "typicality"),
+        (SVC(), "predict"),
+        (SVC(), "decision_function"),
+    ],
     ids=repr,
 )
 def test_python_threads_race_for_what_a_model_works_out_on_first_use(model, method):
@@ -171,22 +177,34 @@ def test_weights_that_all_vanish_during_a_fit_do_no_lasting_harm(model):
     assert model.fit(X, y).to_bytes() == expected
 
 
+class Spoiler:
+    """Stands in for stdout. The solver's first report of progress shows that the checks are over."""
+
+    def __init__(self, array, value):
+        self.write = lambda _: array.fill(value)
+        self.flush = lambda: None
+
+
 @pytest.mark.parametrize("value", [np.nan, np.inf, -1e300])
 @pytest.mark.filterwarnings("ignore")
 def test_a_precomputed_kernel_that_is_spoilt_in_mid_fit_ends_the_fit(value):
     X, y = noisy(600, 2, 4)
     gram = X @ X.T
 
-    class Spoiler:  # The solver's first report of progress shows that the checks are over.
-        def write(self, _):
-            gram[:] = value
-
-        def flush(self):
-            pass
-
-    with contextlib.redirect_stdout(Spoiler()), contextlib.suppress(ValueError):
+    with contextlib.redirect_stdout(Spoiler(gram, value)), contextlib.suppress(ValueError):
         SVC(kernel="precomputed", verbose=True).fit(gram, y)
     assert_array_equal(gram, value)
+
+
+@pytest.mark.parametrize("value", [np.nan, np.inf, -1e300])
+@pytest.mark.parametrize("shape", [(700, 2, 520), (40, 3, 4100)])
+@pytest.mark.filterwarnings("ignore")
+def test_long_rows_that_are_spoilt_in_mid_fit_end_the_fit(shape, value):
+    X = np.random.default_rng(0).normal(size=shape[::2])  # The solver reads these in place.
+
+    with contextlib.redirect_stdout(Spoiler(X, value)), contextlib.suppress(ValueError):
+        SVC(C=100, verbose=True).fit(X, np.arange(len(X)) % shape[1])
+    assert_array_equal(X, value)
 
 
 def windows(rows, features):

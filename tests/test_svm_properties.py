@@ -13,7 +13,9 @@ from problems import blobs, sparse_rows
 @pytest.mark.parametrize(
     "parameters", [{"C": 300}, {"kernel": "linear"}, {"probability": True}, {"cache_size": 2}]
 )
-@pytest.mark.parametrize("data", [blobs(900, 3, 4, 1.0), sparse_rows(1500, 400, 60)])
+@pytest.mark.parametrize(
+    "data", [blobs(900, 3, 4, 1.0), sparse_rows(1500, 400, 60), blobs(25, 2, 4200, 30.0)]
+)
 def test_any_number_of_threads_gives_the_same_file(parameters, data):
     files = set()
     for threads in (1, 2, 7):
@@ -31,6 +33,25 @@ def test_an_offset_column_costs_no_accuracy(kernel, offset):
     assert_allclose(
         SVC(kernel=kernel, gamma=0.5, tol=1e-10).fit(shifted, y).decision_function(shifted), plain, atol=1e-7
     )
+
+
+@pytest.mark.parametrize("offset", [0.125, 4, 1.7e9])
+@pytest.mark.parametrize("columns", [1, 600])
+def test_an_offset_costs_long_rows_no_accuracy(offset, columns):
+    X, y = blobs(p=600)
+    shifted = X + offset * (np.arange(600) < columns)
+    expected = SVC(gamma=1e-3, tol=1e-10).fit(X, y).decision_function(X)
+    assert_allclose(
+        SVC(gamma=1e-3, tol=1e-10).fit(shifted, y).decision_function(shifted), expected, atol=1e-7
+    )
+
+
+def test_a_model_does_not_depend_on_the_array_once_it_is_fitted():
+    X, y = blobs(p=600)
+    expected, given = SVC().fit(X, y).decision_function(X), X.copy()
+    model = SVC().fit(given, y)
+    given.fill(np.nan)
+    assert (model.decision_function(X) == expected).all()
 
 
 @pytest.mark.parametrize("unit", [1e-100, 1e-20, 1e20, 1e100])

@@ -17,10 +17,10 @@ from seeds import each_seed
 pytestmark = pytest.mark.filterwarnings("error", "ignore:On held-out rows", "ignore:Solver terminated early")
 
 
-def awkward_problem(seed, sizes=(2, 3, 7, 33, 129, 300, 700)):
+def awkward_problem(seed, sizes=(2, 3, 7, 33, 129, 300, 700), widths=(1, 2, 3, 5, 9, 17, 70, 300)):
     """X, y, weights, the estimator's parameters, and the kernel's among them."""
     rng = np.random.default_rng(seed)
-    n, p = int(rng.choice(sizes)), int(rng.choice([1, 2, 3, 5, 9, 17, 70, 300]))
+    n, p = int(rng.choice(sizes)), int(rng.choice(widths))
     k = min(n, int(rng.choice([2, 2, 2, 3, 5, 11])))
     y = np.r_[np.arange(k), rng.choice(k, n - k, p=rng.dirichlet(np.ones(k)))]
     X = rng.standard_normal((n, p)) + rng.choice([0, 0.5, 3]) * rng.standard_normal((k, p))[y]
@@ -86,6 +86,14 @@ def test_fits_meet_the_kkt_conditions(seed):
     held = [X, csr_array(X), np.asfortranarray(X, np.float32)][seed % 3]
     X = held.astype(float) if seed % 3 == 2 else X
     check_solution(SVC(**parameters).fit(held, y, weights), held, X, y, parameters["C"] * weights, **kernel)
+
+
+@each_seed(40)
+def test_long_rows_meet_them_whether_or_not_they_are_read_in_place(seed):
+    X, y, weights, parameters, kernel = awkward_problem(seed, (2, 7, 33, 70, 129), (513, 4099, 5000))
+    model = SVC(**parameters).fit(X, y, weights)
+    assert SVC(**parameters).fit(np.asfortranarray(X), y, weights).to_bytes() == model.to_bytes()
+    check_solution(model, X, X, y, parameters["C"] * weights, **kernel)
 
 
 @each_seed(40)

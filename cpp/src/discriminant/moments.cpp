@@ -91,6 +91,7 @@ Matrix ClassMoments::scatter(Range classes, std::span<const std::size_t> feature
 }
 
 std::vector<double> ClassMoments::scatter_diagonal() const {
+  if (!known_diagonal.empty()) return known_diagonal;
   std::vector<double> diagonal(n_features());
   if (is_wide()) {
     parallel_blocks(n_features(), strip_features, 8.0 * static_cast<double>(residuals.rows()),

@@ -30,6 +30,7 @@ struct ClassMoments {
   // Wide data: S_k = Z'Z, where Z is rows starts[k] to starts[k + 1] of the residuals.
   Matrix residuals;
   std::vector<std::size_t> starts;
+  std::vector<double> known_diagonal;  ///< Of the scatter of all classes, if it came with the residuals.
 
   [[nodiscard]] std::size_t n_classes() const { return weights.size(); }
   [[nodiscard]] std::size_t n_features() const { return anchors.columns(); }

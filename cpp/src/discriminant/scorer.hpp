@@ -1,7 +1,6 @@
 // A fitted discriminant under some priors.
 #pragma once
 
-#include <atomic>
 #include <memory>
 #include <span>
 #include <vector>
@@ -9,30 +8,9 @@
 #include "discriminant/fit.hpp"
 #include "discriminant/forms.hpp"
 #include "model/scorer.hpp"
+#include "runtime/lazy.hpp"
 
 namespace hanbetsu {
-
-/// A value that is made on first use. There is no lock to be caught in by a fork or an interrupt: threads
-/// that race each make it, and one wins.
-template <class T>
-class Lazy {
- public:
-  Lazy() = default;
-  Lazy(const Lazy&) = delete;
-  Lazy& operator=(const Lazy&) = delete;
-  ~Lazy() { delete value_.load(); }
-
-  template <class Make>
-  const T& get(const Make& make) const {
-    const T* existing = value_;
-    if (existing != nullptr) return *existing;
-    auto fresh = std::make_unique<const T>(make());
-    return value_.compare_exchange_strong(existing, fresh.get()) ? *fresh.release() : *existing;
-  }
-
- private:
-  mutable std::atomic<const T*> value_ = nullptr;
-};
 
 class DiscriminantScorer final : public Scorer {
  public:

@@ -5,6 +5,7 @@
 #include <bit>
 #include <cmath>
 
+#include "discriminant/moment_tiles.hpp"
 #include "runtime/dense.hpp"
 #include "runtime/dense_tiles.hpp"
 #include "runtime/dispatch.hpp"
@@ -17,8 +18,10 @@ namespace hanbetsu {
 namespace {
 
 // A strip of every row is read at once. It should stay in cache, yet memory is fast only in long runs.
-constexpr std::size_t strip_cells = 1 << 17;
+constexpr std::size_t strip_cells = 1 << 16;
 constexpr std::size_t least_part_features = 4 * panel_depth;
+// A tile asks ahead for one run at most, so runs must be longer than a panel for the tiles to cover them all.
+constexpr std::size_t run_features = 2 * panel_depth;
 constexpr std::size_t least_strip_features = 64;
 constexpr std::size_t most_gram_parts = 16;
 constexpr std::size_t all_parts_cells = 1 << 21;
@@ -46,21 +49,17 @@ std::vector<std::vector<Member>> members_of(const Dataset& data) {
 
 void centre_strip(ConstMatrixView values, Range strip, std::span<const Member> members, std::size_t k,
                   ClassMoments& moments) {
-  double* const anchor = moments.anchors.row(k) + strip.begin;
-  double* const offset = moments.offsets.row(k) + strip.begin;
-  std::copy_n(&values(members.front().row, 0), strip.size(), anchor);
-  for (const auto [row, weight] : members) {
-    const double* const x = &values(row, 0);
-    const double share = weight / moments.weights[k];
-    for (std::size_t j = 0; j < strip.size(); ++j) offset[j] += share * (x[j] - anchor[j]);
+  const Scratch<const double*> rows(members.size());
+  const Scratch<double> weights(members.size());
+  for (std::size_t i = 0; i < members.size(); ++i) {
+    rows[i] = &values(members[i].row, 0);
+    weights[i] = members[i].weight;
   }
-  std::size_t place = moments.starts[k];
-  for (const auto [row, weight] : members) {
-    const double* const x = &values(row, 0);
-    double* const out = moments.residuals.row(place++) + strip.begin;
-    const double root = std::sqrt(weight);
-    for (std::size_t j = 0; j < strip.size(); ++j) out[j] = root * ((x[j] - anchor[j]) - offset[j]);
-  }
+  std::copy_n(rows[0], strip.size(), &moments.anchors(k, strip.begin));
+  tiles<MomentTiles>().centre_strip(
+      {rows.data(), members.size(), strip.size(), weights.data(), moments.weights[k]},
+      &moments.offsets(k, strip.begin), &moments.residuals(moments.starts[k], strip.begin),
+      moments.n_features(), &moments.known_diagonal[strip.begin]);
 }
 
 void add_weighted_gram(ConstMatrixView z, std::span<const double> weights, Range features, Matrix& sum) {
@@ -68,6 +67,7 @@ void add_weighted_gram(ConstMatrixView z, std::span<const double> weights, Range
   const Scratch<const std::byte*> next(z.rows);
   const Scratch<double> panels(panel_depth * round_up(z.rows, dense.panel_columns));
   std::array<double, panel_depth> roots;
+  Lookahead ahead;
   for (std::size_t first = features.begin; first < features.end; first += panel_depth) {
     const std::size_t depth = std::min(panel_depth, features.end - first);
     for (std::size_t j = 0; j < depth; ++j) roots[j] = std::sqrt(weights[first + j]);
@@ -75,11 +75,14 @@ void add_weighted_gram(ConstMatrixView z, std::span<const double> weights, Range
       dense.pack({&z(rows.begin, first), 1, z.row_stride}, depth, rows.size(), roots.data(),
                  &panels[rows.begin * depth]);
     });
-    for (std::size_t i = 0; i < z.rows; ++i)
-      next[i] = reinterpret_cast<const std::byte*>(&z(i, first) + depth);
-    const Lookahead ahead =
-        Lookahead::over(next.data(), z.rows, depth * sizeof(double), depth * gram_products(z.rows));
+    if (const std::size_t later = first + run_features; (first - features.begin) % run_features == 0) {
+      const std::size_t count = later < features.end ? z.rows : 0;
+      for (std::size_t i = 0; i < count; ++i) next[i] = reinterpret_cast<const std::byte*>(&z(i, later));
+      ahead = Lookahead::over(next.data(), count, run_features * sizeof(double),
+                              run_features * gram_products(z.rows));
+    }
     add_packed_gram(sum.row(0), sum.columns(), z.rows, panels.data(), depth, ahead);
+    ahead.skip(depth * gram_products(z.rows));
     check_interrupt();
   }
 }
@@ -102,6 +105,7 @@ ClassMoments accumulate_wide(const Dataset& data, bool per_class) {
     moments.starts.push_back(moments.rows += members[k].size());
   }
   moments.residuals = Matrix::uninitialised(moments.rows, features);
+  moments.known_diagonal.resize(features);
   touch_pages(std::as_writable_bytes(moments.residuals.cells()));
 
   const std::size_t width =

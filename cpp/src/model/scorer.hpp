@@ -43,6 +43,9 @@ class Scorer {
 
   [[nodiscard]] virtual const ScorerShape& shape() const = 0;
 
+  /// Makes what the fit left until it is needed, so that a batch's threads do not each make it.
+  virtual void prepare() const {}
+
   /// n_classes values per row, largest for the likeliest class. With probabilities they are the log
   /// posteriors, up to a constant per row.
   virtual void class_scores(const Table& table, Range rows, double* out, std::size_t stride) const = 0;

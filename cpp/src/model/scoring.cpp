@@ -35,6 +35,7 @@ void score(const Model& model, const Table& table, Quantity quantity, const Fini
   const ScorerShape& shape = scorer.shape();
   const auto& tile = tiles<ScoreTiles>();
   const std::size_t values = quantity == Quantity::decision_values ? shape.n_scores : shape.n_classes;
+  scorer.prepare();
   for_each_block(shape, table.rows, [&](Range rows) {
     const std::size_t stride = round_up(rows.size(), max_lanes<double>);
     const Scratch<double> memory(values * stride);

@@ -178,6 +178,10 @@ Matrix product(ConstMatrixView a, ConstMatrixView b) {
 
 double dot(const double* a, const double* b, std::size_t size) { return tiles<DenseTiles>().dot(a, b, size); }
 
+void add_scaled(double factor, const double* x, double* sum, std::size_t size) {
+  tiles<DenseTiles>().add_scaled(factor, x, sum, size);
+}
+
 std::size_t cholesky(MatrixView a, std::span<const double> floors) {
   if (a.rows <= leaf_size) return factor_leaf(a, floors);
   const auto [first, second] = halves_of(a.rows);

@@ -30,6 +30,9 @@ Matrix product(ConstMatrixView a, ConstMatrixView b);
 
 double dot(const double* a, const double* b, std::size_t size);
 
+/// sum += factor * x.
+void add_scaled(double factor, const double* x, double* sum, std::size_t size);
+
 /// Replaces a symmetric matrix, given by its lower triangle, with the lower triangular L of a = L L'.
 /// A pivot that is not above floors[j] (0 without floors) is skipped: L(j, j) becomes infinite, so that the
 /// functions below leave variable j out and give it 0. Returns how many were skipped.

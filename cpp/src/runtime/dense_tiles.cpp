@@ -111,6 +111,12 @@ double dot(const double* a, const double* b, std::size_t size) {
   return sum;
 }
 
+void add_scaled(double factor, const double* x, double* sum, std::size_t size) {
+  std::size_t i = 0;
+  for (; i + width <= size; i += width) store(sum + i, fma(broadcast(factor), load(x + i), load(sum + i)));
+  for (std::size_t k = 0; k < size % width; ++k) sum[i + k] += factor * x[i + k];
+}
+
 void fill(double* out, std::size_t size, double value) {
   for (std::size_t i = 0; i < size; ++i) out[i] = value;
 }
@@ -119,7 +125,7 @@ void fill(double* out, std::size_t size, double value) {
 
 template <>
 const DenseTiles& tiles_for<DenseTiles, ThisIsa>() {
-  static constexpr DenseTiles table{panel_columns, pack, multiply, dot, fill};
+  static constexpr DenseTiles table{panel_columns, pack, multiply, dot, add_scaled, fill};
   return table;
 }
 

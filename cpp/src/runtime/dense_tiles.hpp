@@ -41,6 +41,7 @@ struct DenseTiles {
                double* panels);
   void (*multiply)(const PanelProduct&, Lookahead);
   double (*dot)(const double* a, const double* b, std::size_t size);
+  void (*add_scaled)(double factor, const double* x, double* sum, std::size_t size);
   void (*fill)(double* out, std::size_t size, double value);
 };
 

@@ -41,7 +41,7 @@ class Bands {
       Index begin = 0;
       for (std::size_t band = 0; band < count_; ++band) {
         const auto limit = static_cast<Index>(std::min(n_features, (band + 1) * width_));
-        const Index end = sparse_ ? entries_below(row, limit) : limit;
+        const Index end = !sparse_ ? limit : (band + 1 < count_ ? entries_below(row, limit) : row.size);
         parts_[band * rows.size() + r] = {row.values + begin, sparse_ ? row.features + begin : nullptr,
                                           end - begin, 0};
         begin = end;
@@ -61,8 +61,8 @@ class Bands {
 
  private:
   static constexpr std::size_t dense_band_features = 512;
-  static constexpr std::size_t sparse_band_features = 96;
-  static constexpr double least_band_entries = 8;
+  static constexpr std::size_t sparse_band_features = 128;
+  static constexpr double least_band_entries = 11;
   static constexpr std::size_t least_rows = 12;  // Fewer do not use a band often enough.
 
   [[nodiscard]] std::size_t count_for(std::size_t n_features) const {

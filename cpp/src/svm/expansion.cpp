@@ -37,9 +37,7 @@ void with_precision(std::span<const Row<double>> rows, double factor, const Use&
 template <class T>
 Expansion<T>::Expansion(const SvmSolution& solution, const RowMap& map, KernelShape<T> shape, double factor,
                         const Observer& observer)
-    : solution_(solution),
-      shape_(shape),
-      work_per_row_(static_cast<double>(2 * others() * solution.support.size())) {
+    : solution_(solution), shape_(shape) {
   std::size_t first = 0;
   for (const std::int64_t count : solution.support_counts) {
     const Range vectors{first, first + static_cast<std::size_t>(count)};
@@ -82,17 +80,15 @@ typename Expansion<T>::Group Expansion<T>::make_group(Range vectors) const {
 template <class T>
 void Expansion<T>::make_panel(const Table& table, std::size_t first, const RowMap& map, double factor,
                               const Observer& observer) {
-  auto row_size = static_cast<double>(table.features);
   if (map.sparse()) {
     const Points<double>& points = sparse_points_.emplace_back(read_points(table, map));
-    row_size = mean_size<double>(points.rows);
     if (observer) observer(points.rows, first);
     with_precision<T>(points.rows, factor, [&](auto rows) { panels_.emplace_back(rows, table.features); });
     if (!Panel<T>::may_invert(table.features)) sparse_points_.pop_back();
   } else {
     Panel<T>& panel = panels_.emplace_back(table.rows, table.features);
     const std::size_t run = round_up(table.rows / 4 + 1, max_lanes<T>);  // Long, so that threads fault apart.
-    parallel_blocks(table.rows, run, 16 * row_size, [&](Range task) {
+    parallel_blocks(table.rows, run, 16 * static_cast<double>(table.features), [&](Range task) {
       for (std::size_t top = task.begin; top < task.end; top += max_lanes<T>) {
         const TableRows given(table, {top, std::min(task.end, top + max_lanes<T>)});
         const MappedRows mapped(given.rows(), map);
@@ -101,7 +97,6 @@ void Expansion<T>::make_panel(const Table& table, std::size_t first, const RowMa
       }
     });
   }
-  work_per_row_ += static_cast<double>(table.rows) * (2 * row_size + 32);
 }
 
 // Adds to each row's sums the terms of the group's vectors from `first` on, given their kernel values.

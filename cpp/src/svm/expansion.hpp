@@ -27,9 +27,6 @@ class Expansion {
   Expansion(const SvmSolution& solution, const RowMap& map, KernelShape<T> shape, double factor = 1,
             const Observer& observer = {});
 
-  /// Floating-point operations.
-  [[nodiscard]] double work_per_row() const { return work_per_row_; }
-
   /// The most additions in T that a term goes through.
   [[nodiscard]] double longest_sum() const;
 
@@ -59,7 +56,6 @@ class Expansion {
   std::vector<Group> groups_;
   std::vector<Points<double>> sparse_points_;  // Panels refer to them.
   std::vector<Panel<T>> panels_;
-  double work_per_row_ = 0;
 };
 
 }  // namespace hanbetsu::svm

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "runtime/dense.hpp"
 #include "runtime/dispatch.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/refuse.hpp"
@@ -19,26 +20,13 @@ constexpr double smallest_spread = 1e-140;
 // Centring on the mean fills in every zero, which is refused for sparse rows wider than this.
 constexpr std::size_t most_filled_features = 4096;
 constexpr std::size_t median_rows = 31;
+// Rows of this length are read as fast where they lie as from a copy in the solver's order.
+constexpr std::size_t long_row_features = 512;
 
 std::vector<Row<double>> some_of(std::span<const Row<double>> rows, std::size_t count) {
   std::vector<Row<double>> some(std::min(count, rows.size()));
   for (std::size_t i = 0; i < some.size(); ++i) some[i] = rows[i * rows.size() / some.size()];
   return some;
-}
-
-// Leaves each column's median in the middle line. Whole lines are compared at once, with no branch.
-void select_middle(double* lines, std::size_t count, std::size_t width) {
-  for (std::size_t last = count - 1; last >= std::max<std::size_t>(count / 2, 1); --last) {
-    double* const largest = lines + last * width;
-    for (double* line = lines; line < largest; line += width) {
-      for (std::size_t j = 0; j < width; ++j) {
-        const double a = line[j];
-        const double b = largest[j];
-        line[j] = a < b ? a : b;
-        largest[j] = a > b ? a : b;
-      }
-    }
-  }
 }
 
 double value_at(const Row<double>& row, Index feature) {
@@ -50,10 +38,7 @@ double value_at(const Row<double>& row, Index feature) {
 std::vector<double> medians(std::span<const Row<double>> rows, std::size_t n_features) {
   constexpr std::size_t width = 64;  // Columns at a time, in L1.
   std::vector<std::uint8_t> nonzeros(n_features);
-  for (const Row<double>& row : rows) {
-    for (std::size_t k = 0; k < row.size; ++k)
-      nonzeros[row.feature(k)] += static_cast<std::uint8_t>(row.values[k] != 0);
-  }
+  for (const Row<double>& row : rows) tiles<VectorTiles>().count_nonzeros(row, nonzeros.data());
   std::vector<Index> filled;
   for (Index feature = 0; feature < n_features; ++feature) {
     if (std::size_t{2} * nonzeros[feature] > rows.size()) filled.push_back(feature);
@@ -67,11 +52,24 @@ std::vector<double> medians(std::span<const Row<double>> rows, std::size_t n_fea
                       std::ranges::transform(features, &lines[i * features.size()],
                                              [&](Index feature) { return value_at(rows[i], feature); });
                     }
-                    select_middle(lines.data(), rows.size(), features.size());
+                    tiles<VectorTiles>().select_middle(lines.data(), rows.size(), features.size());
                     for (std::size_t j = 0; j < features.size(); ++j)
                       centre[features[j]] = lines[rows.size() / 2 * features.size() + j] + 0.0;
                   });
   return centre;
+}
+
+// Whether centring would not even halve the square of most rows, and so save less than a bit of any product.
+bool lies_around_zero(std::span<const Row<double>> sample, const std::vector<double>& centre) {
+  std::vector<double> along(sample.size());
+  tiles<VectorTiles>().project_rows(sample.data(), sample.size(), centre.data(), along.data());
+  const double centre_square = dot(centre.data(), centre.data(), centre.size());
+  std::size_t content = 0;
+  for (std::size_t i = 0; i < sample.size(); ++i) {
+    const double square = dot(sample[i].values, sample[i].values, sample[i].size);
+    content += square < 2 * (square - 2 * along[i] + centre_square) ? 1 : 0;
+  }
+  return 4 * content > 3 * sample.size();
 }
 
 struct Moments {
@@ -92,9 +90,9 @@ Moments moments_of(const Points<double>& points, std::span<const double> weights
   std::vector<Moments> parts(n_parts, Moments(0));
   parallel_for(n_parts, 24 * values, [&](std::size_t part) {
     Moments sums(points.n_features);
-    const auto add = tiles<VectorTiles>().add_moments;
-    for (std::size_t i = part * count / n_parts; i < (part + 1) * count / n_parts; ++i)
-      add(points.rows[i], weights[i] / total, sums.mean.data(), sums.variance.data(), sums.reach.data());
+    const Range own{part * count / n_parts, (part + 1) * count / n_parts};
+    tiles<VectorTiles>().add_moments(&points.rows[own.begin], own.size(), &weights[own.begin], total,
+                                     {sums.mean.data(), sums.variance.data(), sums.reach.data()});
     parts[part] = std::move(sums);
   });
   Moments& all = parts[0];
@@ -120,9 +118,11 @@ void check_reach(const std::vector<double>& reach, bool each) {
   }
 }
 
-Points<double> place(std::span<const Row<double>> rows, std::size_t n_features, const FeatureSpace& space) {
+Points<double> place(std::span<const Row<double>> rows, bool lasting, const FeatureSpace& space) {
+  const std::size_t n_features = space.centre.size();
   RowMap map(n_features, space.centre, space.scale);
   map.choose_storage(some_of(rows, storage_sample_rows(rows.size(), n_features)));
+  if (lasting && n_features >= long_row_features && map.keeps_dense_rows()) return borrow_points(rows);
   return map_points(rows, map);
 }
 
@@ -153,7 +153,7 @@ double variance_among(const std::vector<double>& values) {
 
 }  // namespace
 
-FeatureSpace place_points(std::span<const Row<double>> rows, std::span<const double> weights,
+FeatureSpace place_points(std::span<const Row<double>> rows, bool lasting, std::span<const double> weights,
                           std::size_t n_features, const SvmOptions& options) {
   const bool shift_invariant = options.kernel == Kernel::rbf || options.kernel == Kernel::linear;
   if (options.standardize && !shift_invariant && rows[0].features != nullptr &&
@@ -161,8 +161,13 @@ FeatureSpace place_points(std::span<const Row<double>> rows, std::span<const dou
     refuse("With this kernel, standardize=True would fill in every zero of a sparse X of ", n_features,
            " columns. Scale the columns yourself, or use the rbf or linear kernel.");
   }
-  FeatureSpace space{medians(some_of(rows, median_rows), n_features), {}, 0, 0, {}};
-  space.points = place(rows, n_features, space);
+  const std::vector<Row<double>> sample = some_of(rows, median_rows);
+  FeatureSpace space{medians(sample, n_features), {}, 0, 0, {}};
+  // Scaling, and the linear kernel's interior-point method, need every column's own digits.
+  const bool by_column = options.standardize || options.kernel == Kernel::linear;
+  if (!by_column && n_features >= long_row_features && lies_around_zero(sample, space.centre))
+    std::ranges::fill(space.centre, 0.0);
+  space.points = place(rows, lasting, space);
   Moments moments = moments_of(space.points, weights);
   check_reach(moments.reach, options.standardize);
 
@@ -177,7 +182,7 @@ FeatureSpace place_points(std::span<const Row<double>> rows, std::span<const dou
   if (!options.standardize) space.value_variance += variance_among(moments.mean);
   if (options.standardize || !shift_invariant) {
     space.points = {};
-    space.points = place(rows, n_features, space);
+    space.points = place(rows, lasting, space);
   }
   if (options.kernel == Kernel::linear && !space.points.chunks.empty())
     drop_unused_features(space, moments.reach);

@@ -153,7 +153,9 @@ std::shared_ptr<const Scorer> read_svm(const ArchiveReader& archive) {
       static_cast<SvmStop>(archive.integer("svm.stop", 0, static_cast<std::int64_t>(SvmStop::rounding)));
   solution.kernel_spread = archive.real("svm.kernel_spread");
   solution.grid = read_grid(archive);
-  return svm::make_scorer(std::move(solution), archive.integer("svm.pairwise_scores", 0, 1) == 1);
+  auto scorer = svm::make_scorer(std::move(solution), archive.integer("svm.pairwise_scores", 0, 1) == 1);
+  scorer->prepare();  // A service's first request should not have to wait for it.
+  return scorer;
 }
 
 }  // namespace hanbetsu

@@ -102,7 +102,7 @@ class InteriorPoint {
       if (!std::isfinite(corrected.products)) break;
       length = std::min(1.0, step_share / corrected.boundary);
       infeasibility *= 1 - length;
-      vectors_.add_scaled(length, direction_.data(), solution_.data(), order_);
+      add_scaled(length, direction_.data(), solution_.data(), order_);
     }
     if (length > 0)
       each_block(20, [&](Part&, InteriorBlock& block, auto) { return tiles_.advance(block, length, band_); });
@@ -170,7 +170,7 @@ class InteriorPoint {
     });
     Matrix& sum = parts_[0].matrix;
     for (std::size_t p = 1; p < parts_.size(); ++p)
-      vectors_.add_scaled(1, parts_[p].matrix.row(0), sum.row(0), order_ * order_);
+      add_scaled(1, parts_[p].matrix.row(0), sum.row(0), order_ * order_);
     // The ridge keeps exactly collinear features from failing the factorisation. The next step makes up for
     // it.
     for (std::size_t j = 0; j < order_; ++j) sum(j, j) = sum(j, j) * (1 + 1e-14) + (j + 1 < order_ ? 1 : 0);
@@ -190,8 +190,8 @@ class InteriorPoint {
       return InteriorTotals{};
     });
     direction_.assign(order_, 0);
-    for (const Part& part : parts_) vectors_.add_scaled(1, part.vector.data(), direction_.data(), order_);
-    vectors_.add_scaled(-1, solution_.data(), direction_.data(), order_ - 1);
+    for (const Part& part : parts_) add_scaled(1, part.vector.data(), direction_.data(), order_);
+    add_scaled(-1, solution_.data(), direction_.data(), order_ - 1);
     const MatrixView column{direction_.data(), order_, 1};
     solve_lower(parts_[0].matrix.view(), column);
     solve_lower_transposed(parts_[0].matrix.view(), column);

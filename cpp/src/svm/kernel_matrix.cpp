@@ -9,6 +9,7 @@
 #include "runtime/interrupt.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/refuse.hpp"
+#include "svm/long_rows.hpp"
 #include "svm/panel.hpp"
 #include "svm/value_bound.hpp"
 #include "svm/vector_tiles.hpp"
@@ -44,6 +45,12 @@ class ComputedMatrix : public KernelMatrix<T> {
     const std::vector<Row<T>> selected = points_.select(points);
     std::vector<T*> starts(points.size());
     for (std::size_t r = 0; r < starts.size(); ++r) starts[r] = out + r * stride;
+    const auto near = [&](const Row<T>& row) { return is_near(shape_, row); };
+    if (!sparse() && are_few_and_long(points.size(), points_.n_features) &&
+        std::ranges::all_of(selected, near)) {
+      square_of_long_rows(selected, starts.data(), stride);
+      return;
+    }
     // What a task computes below the diagonal is wasted, but sparse rows need several strips at a time.
     const std::size_t width = task_columns / (points.size() > 6 * task_columns ? 1 : (sparse() ? 2 : 4));
     const std::size_t tasks = divide_up(points.size(), width);
@@ -97,6 +104,19 @@ class ComputedMatrix : public KernelMatrix<T> {
 
  private:
   [[nodiscard]] bool sparse() const { return points_.rows[0].features != nullptr; }
+
+  void square_of_long_rows(std::span<const Row<T>> rows, T* const* lines, std::size_t stride) const {
+    const auto& kernels = tiles<KernelTiles<T>>();
+    dots_by_features(rows, lines[0], stride);
+    Buffer<T> squares(round_up(rows.size(), max_lanes<T>), 0);
+    std::ranges::transform(rows, squares.data(), &Row<T>::square);
+    for (std::size_t top = 0; top < rows.size(); top += max_lanes<T>) {
+      const Range down{top, std::min(rows.size(), top + max_lanes<T>)};
+      kernels.apply(shape_, {lines[top] + top, down.size(), rows.size() - top, stride}, &squares[top],
+                    &squares[top], {.rows = lines + top, .column = top});
+      kernels.mirror(lines[0], stride, down, {down.end, rows.size()});
+    }
+  }
 
   // Calls use(panel, its first column), in parallel.
   template <class Use>

@@ -1,6 +1,7 @@
 #include "svm/machines.hpp"
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include "model/linear_forms.hpp"
@@ -21,13 +22,14 @@ Machines::Machines(SvmSolution solution)
       shape_{solution_.kernel, solution_.gamma, solution_.coef0, solution_.degree},
       map_(solution_.centre.size(), solution_.centre, solution_.scale),
       work_per_row_(static_cast<double>(20 * pairs_.size())) {
-  const bool linear = solution_.kernel == Kernel::linear;
   const bool dense =
-      linear && pairs_.size() <= always_dense_pairs && solution_.support_vectors.row_starts.empty();
-  if (solution_.kernel != Kernel::precomputed && !dense)
-    choose_storage(solution_.support_vectors.view(), map_);
-  if (!linear) {
-    work_per_row_ += expansion_.emplace(solution_, map_, shape_).work_per_row();
+      is_linear() && pairs_.size() <= always_dense_pairs && solution_.support_vectors.row_starts.empty();
+  const double row_size = solution_.kernel == Kernel::precomputed || dense
+                              ? 0
+                              : choose_storage(solution_.support_vectors.view(), map_);
+  if (!is_linear()) {
+    const auto sums = static_cast<double>(solution_.support_counts.size() - 1);
+    work_per_row_ += static_cast<double>(solution_.support.size()) * (2 * (sums + row_size) + 32);
     return;
   }
   RowMap scaled(map_.n_features(), {}, map_.sparse() ? std::span<const double>() : solution_.scale);
@@ -35,6 +37,14 @@ Machines::Machines(SvmSolution solution)
   weights_ = read_points(solution_.weights.view(), scaled);
   if (map_.sparse()) weight_panel_.emplace(weights_.rows, weights_.n_features);
   work_per_row_ += static_cast<double>(pairs_.size()) * (2 * mean_size<double>(weights_.rows) + 32);
+}
+
+const Expansion<double>& Machines::expansion() const {
+  return expansion_.get([&] { return Expansion<double>(solution_, map_, shape_); });
+}
+
+void Machines::prepare() const {
+  if (!is_linear()) std::ignore = expansion();
 }
 
 void Machines::start(double* out, std::size_t stride) const {
@@ -52,7 +62,7 @@ void Machines::add_sparse_linear(std::span<const Row<double>> rows, double* out,
 }
 
 void Machines::decide(const Table& table, Range range, double* out, std::size_t stride) const {
-  if (!expansion_ && !weight_panel_) {
+  if (is_linear() && !weight_panel_) {
     linear_forms({weights_.dense.data(), pairs_.size(), weights_.n_features}, solution_.intercepts.data(),
                  solution_.centre.data(), table, range, {out, stride});
     return;
@@ -60,12 +70,12 @@ void Machines::decide(const Table& table, Range range, double* out, std::size_t 
   start(out, stride);
   const TableRows given(table, range);
   if (solution_.kernel == Kernel::precomputed) {
-    expansion_->add(given.rows(), out, nullptr, stride);
+    expansion().add(given.rows(), out, nullptr, stride);
     return;
   }
   const MappedRows mapped(given.rows(), map_);
-  if (expansion_) {
-    expansion_->add(mapped.rows(), out, nullptr, stride);
+  if (!is_linear()) {
+    expansion().add(mapped.rows(), out, nullptr, stride);
   } else {
     add_sparse_linear(mapped.rows(), out, stride);
   }
@@ -85,7 +95,7 @@ const Screen* Machines::screen() const {
 }
 
 void Machines::decide_winner(const Table& table, Range range, double* out, std::size_t stride) const {
-  const Screen* const rough = expansion_ && range.size() >= least_screened_rows ? screen() : nullptr;
+  const Screen* const rough = !is_linear() && range.size() >= least_screened_rows ? screen() : nullptr;
   if (rough == nullptr) {
     decide(table, range, out, stride);
     return;
@@ -101,7 +111,7 @@ void Machines::decide_winner(const Table& table, Range range, double* out, std::
   if (count == 0) return;
   for (std::size_t k = 0; k < count; ++k) rows[k] = mapped.rows()[doubtful[k]];
   start(exact.data(), count);
-  expansion_->add({rows.data(), count}, exact.data(), nullptr, count);
+  expansion().add({rows.data(), count}, exact.data(), nullptr, count);
   for (std::size_t p = 0; p < pairs_.size(); ++p) {
     for (std::size_t k = 0; k < count; ++k) out[p * stride + doubtful[k]] = exact[p * count + k];
   }

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "hanbetsu/svm.hpp"
+#include "runtime/lazy.hpp"
 #include "runtime/range.hpp"
 #include "svm/expansion.hpp"
 #include "svm/pairs.hpp"
@@ -30,6 +31,9 @@ class Machines {
   [[nodiscard]] const std::vector<ClassPair>& pairs() const { return pairs_; }
   [[nodiscard]] double work_per_row() const { return work_per_row_; }
 
+  /// Packs the support vectors, which scoring would otherwise do. That is a second copy of them.
+  void prepare() const;
+
   /// out[pair * stride + r] for row r of the range.
   void decide(const Table& table, Range range, double* out, std::size_t stride) const;
 
@@ -39,6 +43,8 @@ class Machines {
  private:
   void start(double* out, std::size_t stride) const;
   void add_sparse_linear(std::span<const Row<double>> rows, double* out, std::size_t stride) const;
+  [[nodiscard]] bool is_linear() const { return solution_.kernel == Kernel::linear; }
+  [[nodiscard]] const Expansion<double>& expansion() const;
   [[nodiscard]] const Screen* screen() const;
 
   SvmSolution solution_;
@@ -47,7 +53,7 @@ class Machines {
   RowMap map_;
   Points<double> weights_;                     // Dense ones include the scale.
   std::optional<Panel<double>> weight_panel_;  // For sparse ones.
-  std::optional<Expansion<double>> expansion_;
+  Lazy<Expansion<double>> expansion_;
   double work_per_row_ = 0;
   // The first thread to score a batch makes the screen. The others go without until it is there.
   mutable std::atomic_flag screen_claimed_;

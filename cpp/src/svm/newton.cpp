@@ -92,7 +92,7 @@ class BasisFactor {
     const std::size_t size = ones_.size();
     solve_transposed(x);
     const double along = dot(ones_.data(), x, size) / dot(ones_.data(), ones_.data(), size);
-    vectors_.add_scaled(-along, ones_.data(), x, size);
+    add_scaled(-along, ones_.data(), x, size);
     for (std::size_t i = size; i-- > 0;)
       x[i] = (x[i] - dot(row(i) + i + 1, x + i + 1, size - 1 - i)) / row(i)[i];
     const double mean = std::accumulate(x, x + size, 0.0) / static_cast<double>(size);
@@ -106,7 +106,7 @@ class BasisFactor {
     const std::size_t size = ones_.size();
     for (std::size_t i = 0; i < size; ++i) {
       x[i] /= row(i)[i];
-      vectors_.add_scaled(-x[i], row(i) + i + 1, x + i + 1, size - 1 - i);
+      add_scaled(-x[i], row(i) + i + 1, x + i + 1, size - 1 - i);
     }
   }
 
@@ -239,7 +239,7 @@ class ActiveSet {
     const bool reached = slope < curvature * room;
     const double length = reached ? slope / curvature : room;
     result_.gain += length * (slope - length * curvature / 2);
-    tiles<VectorTiles>().add_scaled(-length, change_.data(), block_.residual, block_.size);
+    add_scaled(-length, change_.data(), block_.residual, block_.size);
     for (std::size_t i = 0; i < size; ++i) {
       const std::size_t k = basis_[i];
       block_.beta[k] = std::clamp(block_.beta[k] + length * direction[i], block_.lower[k], block_.upper[k]);

@@ -116,12 +116,9 @@ template <class T>
 void Panel<T>::finish(KernelShape<T> shape, const Row<T>* rows, std::size_t first, Tile<T> tile,
                       Outlet<T> outlet) const {
   const auto apply = tiles<KernelTiles<T>>().apply;
-  const auto is_near = [&](const Row<T>& row) {
-    return shape.kind != Kernel::rbf || shape.gamma * row.square <= static_cast<T>(far_row<T>);
-  };
   std::array<T, tile_rows> row_squares;
   for (std::size_t top = 0, end = 0; top < tile.rows; top = ++end) {
-    for (; end < tile.rows && is_near(rows[end]); ++end) row_squares[end] = rows[end].square;
+    for (; end < tile.rows && is_near(shape, rows[end]); ++end) row_squares[end] = rows[end].square;
     if (end > top) {
       apply(shape, {tile.values + top * tile.stride, end - top, tile.columns, tile.stride}, &row_squares[top],
             &squares_[first], outlet.from(top, 0));

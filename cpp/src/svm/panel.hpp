@@ -19,6 +19,11 @@ template <class T>
 inline constexpr double far_row = sizeof(T) == 8 ? 4096 : 128;
 
 template <class T>
+bool is_near(KernelShape<T> shape, const Row<T>& row) {
+  return shape.kind != Kernel::rbf || shape.gamma * row.square <= static_cast<T>(far_row<T>);
+}
+
+template <class T>
 class Panel {
  public:
   /// Sparse points meet only sparse rows. If they may be inverted, they must outlive the panel.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "runtime/dense.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/table.hpp"
 
@@ -25,6 +26,9 @@ namespace {
 // A chunk may pass through scratch memory twice on its way in, so it should sit well inside L2.
 constexpr double chunk_values = 8192;
 constexpr double work_per_value = 16;
+// A copy of rows is written once, so huge pages save it little. In a virtual machine they can cost far more
+// than the small pages at hand, which a smaller copy can be made of.
+constexpr std::size_t huge_copy_bytes = std::size_t{64} << 20;
 
 Range only(std::int64_t row) { return {static_cast<std::size_t>(row), static_cast<std::size_t>(row) + 1}; }
 
@@ -90,12 +94,12 @@ Points<double> build(std::size_t n_rows, const RowMap& map, double row_size, con
 
 }  // namespace
 
-void choose_storage(const Table& table, RowMap& map) {
+double choose_storage(const Table& table, RowMap& map) {
   std::vector<std::int64_t> spread(storage_sample_rows(table.rows, table.features));
   for (std::size_t i = 0; i < spread.size(); ++i)
     spread[i] = static_cast<std::int64_t>(i * table.rows / spread.size());
   const OwnedTable sample = copy_rows(table, spread);
-  map.choose_storage(TableRows(sample.view(), {0, sample.rows}).rows());
+  return map.choose_storage(TableRows(sample.view(), {0, sample.rows}).rows());
 }
 
 Points<double> read_points(const Table& table, const RowMap& map) {
@@ -131,6 +135,15 @@ Points<double> map_points(std::span<const Row<double>> source, const RowMap& map
                [&](Range range, const auto& use) { use(source.subspan(range.begin, range.size())); });
 }
 
+Points<double> borrow_points(std::span<const Row<double>> source) {
+  Points<double> points{source[0].size, {source.begin(), source.end()}, {}, {}};
+  for_each_chunk(source.size(), source[0].size, [&](Range range, std::size_t) {
+    for (Row<double>& row : std::span(points.rows).subspan(range.begin, range.size()))
+      row.square = dot(row.values, row.values, row.size);
+  });
+  return points;
+}
+
 Points<float> narrow_points(const Points<double>& points, double factor) {
   const std::span source(points.rows);
   const bool dense = points.chunks.empty();
@@ -164,7 +177,9 @@ OwnedTable copy_rows(const Table& table, std::span<const std::int64_t> rows) {
   }
   copy.rows = rows.size();
   copy.values.reserve(rows.size() * table.features);
-  prefer_huge_pages(copy.values.data(), copy.values.capacity() * sizeof(double));
+  const std::span room = std::as_writable_bytes(std::span(copy.values.data(), copy.values.capacity()));
+  if (room.size() >= huge_copy_bytes) prefer_huge_pages(room.data(), room.size());
+  touch_pages(room);
   copy.values.resize(rows.size() * table.features);
   parallel_blocks(rows.size(), 16, work_per_value * static_cast<double>(table.features), [&](Range block) {
     for (std::size_t i = block.begin; i < block.end; ++i) {

@@ -25,6 +25,9 @@ struct Points {
   Buffer<T> dense;
   std::vector<Chunk> chunks;  ///< Of sparse rows.
 
+  /// Whether the rows lie in someone else's memory.
+  [[nodiscard]] bool is_borrowed() const { return dense.size() == 0 && chunks.empty(); }
+
   [[nodiscard]] std::vector<Row<T>> select(Indices indices) const {
     std::vector<Row<T>> selected(indices.size());
     for (std::size_t i = 0; i < indices.size(); ++i) selected[i] = rows[indices[i]];
@@ -32,8 +35,8 @@ struct Points {
   }
 };
 
-/// Chooses the map's storage by a sample of the table's rows.
-void choose_storage(const Table& table, RowMap& map);
+/// Chooses the map's storage by a sample of the table's rows. Returns the values that it stores for each.
+double choose_storage(const Table& table, RowMap& map);
 
 Points<double> read_points(const Table& table, const RowMap& map);
 
@@ -41,6 +44,9 @@ Points<double> read_points(const Table& table, const RowMap& map);
 Points<double> read_plain(const Table& table);
 
 Points<double> map_points(std::span<const Row<double>> source, const RowMap& map);
+
+/// Dense rows as points, with their squares but without a copy.
+Points<double> borrow_points(std::span<const Row<double>> source);
 
 /// The points times `factor`, in float32. Sparse ones share their features with `points`.
 Points<float> narrow_points(const Points<double>& points, double factor);

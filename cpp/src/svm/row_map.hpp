@@ -45,17 +45,21 @@ class RowMap {
   RowMap(std::size_t n_features, std::span<const double> centre, std::span<const double> scale);
 
   /// Gives sparse rows from now on, if few of the values that `sample` maps to are other than zero.
-  void choose_storage(std::span<const Row<double>> sample);
+  /// Returns how many values its rows then store, on average.
+  double choose_storage(std::span<const Row<double>> sample);
 
   void set_sparse(bool sparse) { sparse_ = sparse; }
 
   [[nodiscard]] bool sparse() const { return sparse_; }
+  /// Whether a dense row comes out as it went in.
+  [[nodiscard]] bool keeps_dense_rows() const { return !sparse_ && shifted_.empty() && scale_.empty(); }
   [[nodiscard]] std::size_t n_features() const { return n_features_; }
   /// The room that `apply` needs for this row.
   [[nodiscard]] std::size_t capacity(const Row<double>& row) const;
   Row<double> apply(const Row<double>& row, double* values, Index* features) const;
 
  private:
+  [[nodiscard]] bool is_merged(const Row<double>& row) const;
   std::size_t merge_shifts(const Row<double>& row, double* values, Index* features) const;
   void shift_dense(const Row<double>& row, double* values) const;
 

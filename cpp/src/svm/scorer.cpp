@@ -47,6 +47,8 @@ class SvmScorer final : public Scorer {
   [[nodiscard]] bool pairwise() const { return pairwise_; }
   [[nodiscard]] const ScorerShape& shape() const override { return shape_; }
 
+  void prepare() const override { machines_->prepare(); }
+
   void class_scores(const Table& table, Range rows, double* out, std::size_t stride) const override {
     if (shape_.has_probabilities) {
       log_posteriors(table, rows, out, stride);

@@ -128,8 +128,8 @@ bool can_share_kernel(const Points<double>& values, const SvmOptions& options) {
 void score_folds_together(const Dataset& data, const Points<double>& values, const SvmSearchOptions& search,
                           SvmOptions options, SvmGrid& grid) {
   const std::size_t rows = data.table.rows;
-  const FeatureSpace space =
-      place_points(values.rows, std::vector<double>(rows, 1), values.n_features, options);
+  const FeatureSpace space = place_points(values.rows, values.is_borrowed(), std::vector<double>(rows, 1),
+                                          values.n_features, options);
   const std::size_t stride = round_up(rows, max_lanes<double>);
   Buffer<double> gram(rows * stride);
   Dataset shared = data;

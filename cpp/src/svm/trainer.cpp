@@ -7,6 +7,7 @@
 
 #include "runtime/parallel.hpp"
 #include "runtime/refuse.hpp"
+#include "svm/long_rows.hpp"
 #include "svm/support.hpp"
 
 namespace hanbetsu::svm {
@@ -38,8 +39,11 @@ Trainer::Trainer(const Dataset& data, const Points<double>& values, std::span<co
       sample_(make_sample(values.rows, data.classes, data.n_classes, weights)),
       class_factors_(class_factors(sample_, options)) {
   if (options.kernel == Kernel::precomputed) return;
-  space_ = place_points(values.select(sample_.first_rows()), sample_.weights, values.n_features, options);
-  if (space_.spread == 0) return;
+  space_ = place_points(values.select(sample_.first_rows()), values.is_borrowed(), sample_.weights,
+                        values.n_features, options);
+  // Nearly all of a few long rows end up on the margin, where float32's work would have to be done again.
+  const bool dense = space_.points.chunks.empty();
+  if (space_.spread == 0 || (dense && are_few_and_long(sample_.size(), values.n_features))) return;
   narrow_factor_ = std::exp2(-std::round(std::log2(space_.spread) / 2));  // Any units then fit float32.
   narrow_ = narrow_points(space_.points, narrow_factor_);
 }

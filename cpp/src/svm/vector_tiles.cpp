@@ -12,12 +12,6 @@ constexpr std::size_t width = lanes<double>;
 // Enough to cover the latency of a multiply-add, and no more streams than the prefetchers follow.
 constexpr std::size_t shared_rows = 8;
 
-inline void add_scaled(double factor, const double* x, double* sum, std::size_t size) {
-  std::size_t i = 0;
-  for (; i + width <= size; i += width) store(sum + i, fma(broadcast(factor), load(x + i), load(sum + i)));
-  for (std::size_t k = 0; k < size % width; ++k) sum[i + k] += factor * x[i + k];
-}
-
 void rotate(double cosine, double sine, double* __restrict a, double* __restrict b, std::size_t size) {
   for (std::size_t i = 0; i < size; ++i) {
     const double first = a[i];
@@ -47,21 +41,34 @@ void project_dense(const Row<double>* rows, std::size_t count, const double* vec
   if constexpr (Rows > 1) project_dense<1>(rows + i, count - i, vector, out + i);
 }
 
+// The entries go in pairs, which saves a third of the loads. A gather instruction would be slower.
+double project_sparse(const Row<double>& row, const Row<double>& later, const double* vector) {
+  using Pair = Vec<double, 2>;
+  constexpr std::size_t chains = 4;  // Hides the latency of an addition.
+  Pair sums[chains] = {};
+  std::size_t k = 0;
+  for (; k + 2 * chains <= row.size; k += 2 * chains) {
+    __builtin_prefetch(later.values + k);
+    __builtin_prefetch(later.features + k);
+    unroll<chains>([&](auto s) {
+      const auto two = reinterpret_cast<const Unaligned<std::uint64_t>*>(row.features + k + 2 * s)->vector;
+      const Pair values = reinterpret_cast<const Unaligned<Pair>*>(row.values + k + 2 * s)->vector;
+      sums[s] += values * Pair{vector[static_cast<Index>(two)], vector[two >> 32]};
+    });
+  }
+  const Pair both = (sums[0] + sums[1]) + (sums[2] + sums[3]);
+  double sum = both[0] + both[1];
+  for (; k < row.size; ++k) sum += row.values[k] * vector[row.features[k]];
+  return sum;
+}
+
 void project_rows(const Row<double>* rows, std::size_t count, const double* vector, double* out) {
   if (count > 0 && rows[0].features == nullptr) {
     project_dense<shared_rows>(rows, count, vector, out);
     return;
   }
-  for (std::size_t i = 0; i < count; ++i) {
-    const Row<double>& row = rows[i];
-    constexpr std::size_t chains = 4;  // Hides the latency of an addition.
-    double sums[chains] = {};
-    std::size_t k = 0;
-    for (; k + chains <= row.size; k += chains)
-      unroll<chains>([&](auto s) { sums[s] += row.values[k + s] * vector[row.features[k + s]]; });
-    for (; k < row.size; ++k) sums[0] += row.values[k] * vector[row.features[k]];
-    out[i] = (sums[0] + sums[1]) + (sums[2] + sums[3]);
-  }
+  for (std::size_t i = 0; i < count; ++i)
+    out[i] = project_sparse(rows[i], rows[i + 2 < count ? i + 2 : i], vector);
 }
 
 template <std::size_t Rows>
@@ -102,18 +109,78 @@ void add_rows(const Row<double>* rows, std::size_t count, const double* factors,
   }
 }
 
-void add_moments(const Row<double>& row, double share, double* __restrict sums, double* __restrict squares,
-                 double* __restrict reach) {
-  const auto add = [&](std::size_t feature, double value) {
-    const double size = __builtin_fabs(value);
-    sums[feature] += share * value;
-    squares[feature] += share * value * value;
-    reach[feature] = size > reach[feature] ? size : reach[feature];
-  };
+// Takes Rows rows at a time while they last, then one. Only dense rows go together.
+template <std::size_t Rows>
+void add_row_moments(const Row<double>* rows, std::size_t count, const double* weights, double total,
+                     double* __restrict sums, double* __restrict squares, double* __restrict reach) {
+  for (; count >= Rows && (Rows == 1 || rows->features == nullptr);
+       count -= Rows, rows += Rows, weights += Rows) {
+    const double* values[Rows];
+    double shares[Rows];
+    unroll<Rows>([&](auto r) {
+      values[r] = rows[r].values;
+      shares[r] = weights[r] / total;
+    });
+    const auto add = [&](std::size_t feature, std::size_t k) {
+      unroll<Rows>([&](auto r) {
+        const double value = values[r][k];
+        sums[feature] += shares[r] * value;
+        squares[feature] += shares[r] * value * value;
+        reach[feature] = __builtin_fabs(value) > reach[feature] ? __builtin_fabs(value) : reach[feature];
+      });
+    };
+    const std::size_t size = rows->size;
+    if (rows->features == nullptr) {
+      std::size_t k = 0;
+      for (; k + width <= size; k += width) {
+        V sum = load(sums + k);
+        V square = load(squares + k);
+        V largest = load(reach + k);
+        unroll<Rows>([&](auto r) {
+          const V value = load(values[r] + k);
+          sum += shares[r] * value;
+          square += shares[r] * value * value;
+          largest = max(max(value, -value), largest);
+        });
+        store(sums + k, sum);
+        store(squares + k, square);
+        store(reach + k, largest);
+      }
+      for (; k < size; ++k) add(k, k);
+    } else {
+      for (std::size_t k = 0; k < size; ++k) add(rows->features[k], k);
+    }
+  }
+  if constexpr (Rows > 1) add_row_moments<1>(rows, count, weights, total, sums, squares, reach);
+}
+
+void add_moments(const Row<double>* rows, std::size_t count, const double* weights, double total,
+                 ColumnSums to) {
+  add_row_moments<4>(rows, count, weights, total, to.sums, to.squares, to.reach);
+}
+
+void count_nonzeros(const Row<double>& given, std::uint8_t* __restrict counts) {
+  const Row<double> row = given;
   if (row.features == nullptr) {
-    for (std::size_t k = 0; k < row.size; ++k) add(k, row.values[k]);
+    for (std::size_t k = 0; k < row.size; ++k) counts[k] += static_cast<std::uint8_t>(row.values[k] != 0);
   } else {
-    for (std::size_t k = 0; k < row.size; ++k) add(row.features[k], row.values[k]);
+    for (std::size_t k = 0; k < row.size; ++k)
+      counts[row.features[k]] += static_cast<std::uint8_t>(row.values[k] != 0);
+  }
+}
+
+// Whole lines are compared at once, with no branch.
+void select_middle(double* lines, std::size_t count, std::size_t columns) {
+  for (std::size_t last = count - 1; last >= count / 2 && last > 0; --last) {
+    double* const largest = lines + last * columns;
+    for (double* line = lines; line < largest; line += columns) {
+      for (std::size_t j = 0; j < columns; ++j) {
+        const double a = line[j];
+        const double b = largest[j];
+        line[j] = a < b ? a : b;
+        largest[j] = a > b ? a : b;
+      }
+    }
   }
 }
 
@@ -170,8 +237,9 @@ std::uint64_t hash(const Row<double>& row) {
 
 template <>
 const svm::VectorTiles& tiles_for<svm::VectorTiles, ThisIsa>() {
-  static constexpr svm::VectorTiles table{svm::add_scaled,  svm::rotate,   svm::project_rows, svm::add_rows,
-                                          svm::add_moments, svm::compress, svm::first_apart,  svm::hash};
+  static constexpr svm::VectorTiles table{svm::rotate,      svm::project_rows,   svm::add_rows,
+                                          svm::add_moments, svm::count_nonzeros, svm::select_middle,
+                                          svm::compress,    svm::first_apart,    svm::hash};
   return table;
 }
 

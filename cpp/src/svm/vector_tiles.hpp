@@ -8,17 +8,26 @@
 
 namespace hanbetsu::svm {
 
+/// For each value x of a row: sums += share x, squares += share x^2, and reach becomes at least |x|.
+struct ColumnSums {
+  double* sums;
+  double* squares;
+  double* reach;
+};
+
 struct VectorTiles {
-  /// sum += factor * x
-  void (*add_scaled)(double factor, const double* x, double* sum, std::size_t size);
   /// (a, b) becomes (cosine a + sine b, cosine b - sine a).
   void (*rotate)(double cosine, double sine, double* a, double* b, std::size_t size);
   /// out[i] = rows[i] . vector
   void (*project_rows)(const Row<double>* rows, std::size_t count, const double* vector, double* out);
   /// sum += factors[i] * rows[i], for each i
   void (*add_rows)(const Row<double>* rows, std::size_t count, const double* factors, double* sum);
-  /// For each of the row's values x: sums += share x, squares += share x^2, and reach becomes at least |x|.
-  void (*add_moments)(const Row<double>& row, double share, double* sums, double* squares, double* reach);
+  /// Row i's share is weights[i] / total.
+  void (*add_moments)(const Row<double>* rows, std::size_t count, const double* weights, double total,
+                      ColumnSums);
+  void (*count_nonzeros)(const Row<double>& row, std::uint8_t* counts);
+  /// Leaves each column's median in the middle of `count` lines.
+  void (*select_middle)(double* lines, std::size_t count, std::size_t columns);
   /// Writes the values that are not zero with their positions, and returns their number. `kept` may be
   /// `values`.
   std::size_t (*compress)(const double* values, std::size_t size, double* kept, Index* positions);
