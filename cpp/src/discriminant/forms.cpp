@@ -11,18 +11,35 @@
 namespace hanbetsu {
 namespace {
 
-void dense_quadratic_forms(const DiscriminantFit& fit, std::span<const Matrix> projected,
-                           const double* constants, double factor, ConstMatrixView x, const RowsAhead& next,
-                           ScoreTarget out) {
+// Rows that lie together go straight into panels. Columns are read faster in long runs, and packed afterwards.
+void read_panels(const Table& table, Range rows, const double* centre, double* panels) {
   const auto& dense = tiles<DenseTiles>();
+  const std::size_t features = table.features;
+  if (is_real_row_major(table) && features >= max_lanes<double> && rows.size() >= max_lanes<double>) {
+    for (std::size_t i = 0; i < rows.size(); i += dense.panel_columns) {
+      const Range part{rows.begin + i, std::min(rows.end, rows.begin + i + dense.panel_columns)};
+      read_padded_columns(table, part, {0, features}, centre, panels + i * features, dense.panel_columns);
+    }
+    return;
+  }
+  const std::size_t stride = round_up(rows.size(), max_lanes<double>);
+  const Scratch<double> cells(features * stride);
+  const Scratch<double> ones(features);
+  read_columns(table, rows, {0, features}, centre, cells.data(), stride);
+  std::fill_n(ones.data(), features, 1.0);
+  dense.pack({cells.data(), stride, 1}, features, rows.size(), ones.data(), panels);
+}
+
+void dense_quadratic_forms(const DiscriminantFit& fit, std::span<const Matrix> projected,
+                           const double* constants, double factor, const Table& table, Range rows, ScoreTarget out) {
   const auto quadratic = tiles<QuadraticTiles>().quadratic;
-  const Scratch<double> panels(x.rows * round_up(x.columns, dense.panel_columns));
-  const Scratch<double> ones(x.rows);
-  std::fill_n(ones.data(), x.rows, 1.0);
-  dense.pack({x.data, x.row_stride, 1}, x.rows, x.columns, ones.data(), panels.data());
-  Lookahead ahead = next.over(fit.n_classes() * x.columns * gram_products(x.rows));
+  const std::size_t features = fit.n_features();
+  const Scratch<double> panels(features * round_up(rows.size(), tiles<DenseTiles>().panel_columns));
+  read_panels(table, rows, fit.centre.data(), panels.data());
+  const RowsAhead next(table, {rows.end, rows.end + rows.size()});
+  Lookahead ahead = next.over(fit.n_classes() * rows.size() * gram_products(features));
   for (std::size_t k = 0; k < fit.n_classes(); ++k) {
-    quadratic({fit.precisions[k].whitener.row(0), projected[k].row(0), x.rows, panels.data(), x.columns,
+    quadratic({fit.precisions[k].whitener.row(0), projected[k].row(0), features, panels.data(), rows.size(),
                constants[k], factor, out.row(k)},
               ahead);
   }
@@ -75,14 +92,13 @@ std::vector<Matrix> projected_means(const DiscriminantFit& fit) {
 
 void distance_forms(const DiscriminantFit& fit, std::span<const Matrix> projected, const double* constants,
                     double factor, const Table& table, Range rows, ScoreTarget out) {
+  if (fit.options.quadratic && !fit.precisions[0].is_low_rank()) {
+    dense_quadratic_forms(fit, projected, constants, factor, table, rows, out);
+    return;
+  }
   const Scratch<double> cells(fit.n_features() * out.stride);
   read_columns(table, rows, {0, fit.n_features()}, fit.centre.data(), cells.data(), out.stride);
   const ConstMatrixView x{cells.data(), fit.n_features(), rows.size(), out.stride};
-  if (fit.options.quadratic && !fit.precisions[0].is_low_rank()) {
-    dense_quadratic_forms(fit, projected, constants, factor, x,
-                          RowsAhead(table, {rows.end, rows.end + rows.size()}), out);
-    return;
-  }
   for (std::size_t k = 0; k < fit.n_covariances(); ++k)
     projected_distances(fit, k, projected[k].view(), x, out);
   for (std::size_t k = 0; k < fit.n_classes(); ++k) {

@@ -31,16 +31,6 @@ bool is_run_of(Element element, const Column& column) {
   return column.element == element && column.stride == 1;
 }
 
-// Stale bits in the padding could be subnormal, which is slow.
-void read_padded(const Table& table, Range rows, Range features, const double* centre, double* out,
-                 std::size_t stride) {
-  if (rows.size() < stride) {
-    for (std::size_t j = 1; j <= features.size(); ++j)
-      std::fill_n(out + j * stride - max_lanes<double>, max_lanes<double>, 0.0);
-  }
-  read_columns(table, rows, features, centre, out, stride);
-}
-
 // Returns false if the rows must be copied: for their layout, or to name a value that is not finite.
 bool linear_forms_in_place(const DirectBlock& block, const Table& table, std::size_t first_row) {
   const auto& tile = tiles<LinearTiles>();
@@ -95,7 +85,7 @@ void linear_forms_of_copy(ConstMatrixView coefficients, const double* constants,
     Lookahead ahead = next.over(height * features * coefficients.rows);
     for (std::size_t j = 0; j < features; j += width) {
       const Range across{j, std::min(features, j + width)};
-      read_padded(table, down, across, centre, piece.data(), stride);
+      read_padded_columns(table, down, across, centre, piece.data(), stride);
       add_linear(
           {coefficients.data + j, coefficients.row_stride, j == 0 ? constants : nullptr, coefficients.rows,
            across.size(), piece.data(), stride, down.size(), out.data + (i - rows.begin), out.stride},

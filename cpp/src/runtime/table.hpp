@@ -24,6 +24,10 @@ void read_rows(const Table& table, Range rows, Range features, const double* cen
 void read_columns(const Table& table, Range rows, Range features, const double* centre, double* out,
                   std::size_t stride);
 
+/// The same, with zeros up to whole vectors of rows: stale bits there could be subnormal, which is slow.
+void read_padded_columns(const Table& table, Range rows, Range features, const double* centre, double* out,
+                  std::size_t stride);
+
 inline bool is_real(Element element) { return element == Element::float64 || element == Element::float32; }
 
 /// Whether tiles can read the rows in place.
