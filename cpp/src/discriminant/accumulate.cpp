@@ -1,7 +1,7 @@
 // From rows to moments in one pass.
 //
 // Rows queue up by class. A full queue is centred on its own mean, which costs no accuracy wherever the data
-// lie, and added to the class's scatter by one matrix product. Chunks of rows are merged in order.
+// lie, and added to the class's scatter by one matrix product. Chunks of rows are merged in pairs.
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -28,11 +28,12 @@ namespace {
 constexpr std::size_t queue_rows = panel_depth - 1;
 // Rows that must be copied are taken a slab at a time: one that fits the second-level cache, unless that
 // leaves the queues short.
-constexpr std::size_t slab_cells = 1 << 14;
+constexpr std::size_t slab_cells = 1 << 15;
 constexpr std::size_t most_slab_cells = 1 << 20;
 // Products are padded to this many rows, which is cheaper than a ragged edge.
 constexpr std::size_t row_multiple = 4;
 constexpr std::size_t most_chunks = 64;
+constexpr double work_per_merged_cell = 64;
 // Each product asks for as many rows ahead as it takes in. The rest are asked for as they join a queue, and a
 // little ahead so that the last ones arrive too.
 constexpr std::size_t prefetch_lead = 2048;
@@ -259,7 +260,11 @@ ClassMoments accumulate(const Dataset& data, bool per_class) {
     Accumulator(data, part).add({rows * chunk / chunks, rows * (chunk + 1) / chunks});
     parts[chunk] = std::move(part);
   });
-  for (std::size_t chunk = 1; chunk < chunks; ++chunk) absorb(*parts[0], *parts[chunk]);
+  for (std::size_t apart = 1; apart < chunks; apart *= 2) {
+    const std::size_t pairs = chunks / apart / 2;
+    parallel_for(pairs, work_per_merged_cell * static_cast<double>(pairs * parts[0]->squares.cells().size()),
+                 [&](std::size_t pair) { absorb(*parts[2 * pair * apart], *parts[(2 * pair + 1) * apart]); });
+  }
   return std::move(*parts[0]);
 }
 
