@@ -42,29 +42,33 @@ Matrix null_vectors_of(const Matrix& lower, const Factor& factor) {
 
 std::optional<Factor> factor_of(const Matrix& covariance, bool only_regular) {
   const std::size_t size = covariance.rows();
-  const Scratch<double> memory(2 * size);
+  const Scratch<double> memory(3 * size);
   const std::span variances(memory.data(), size);
   const std::span floors(memory.data() + size, size);
+  const std::span pivots(memory.data() + 2 * size, size);
   for (std::size_t j = 0; j < size; ++j) {
     variances[j] = covariance(j, j);
     floors[j] = rank_tolerance * std::abs(variances[j]);
   }
   Factor factor;
-  Matrix lower;
+  Matrix lower;  // Kept only if a pivot was skipped.
   while (true) {
-    lower = covariance.copy();
-    if (cholesky(lower.view(), floors) > 0 && only_regular) return {};
-    factor.whitener = lower.copy();
+    factor.whitener = covariance.copy();
+    if (cholesky(factor.whitener.view(), floors) > 0) {
+      if (only_regular) return {};
+      lower = factor.whitener.copy();
+    }
+    for (std::size_t j = 0; j < size; ++j) pivots[j] = factor.whitener(j, j);
     invert_lower(factor.whitener.view());
     if (!bar_false_pivots(factor.whitener, variances, floors)) break;
     if (only_regular) return {};
   }
 
   for (std::size_t j = 0; j < size; ++j) {
-    if (lower(j, j) == infinity) {
+    if (pivots[j] == infinity) {
       factor.dependent.push_back(j);
     } else {
-      factor.log_determinant += 2 * std::log(lower(j, j));
+      factor.log_determinant += 2 * std::log(pivots[j]);
     }
   }
   if (!factor.dependent.empty()) factor.null_vectors = null_vectors_of(lower, factor);

@@ -1,6 +1,7 @@
 #include "discriminant/regularise.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <optional>
 
@@ -55,8 +56,33 @@ class Estimator {
   }
 
  private:
+  [[nodiscard]] double inversion_work() const {
+    const auto size = static_cast<double>(columns_.kept.size());
+    return size * size * (size + 200);
+  }
+
+  // If every class's own covariance is regular, so is their sum, and no column need be dropped.
+  bool invert_as_they_are() {
+    const auto size = static_cast<double>(columns_.kept.size());
+    if (std::ranges::min(moments_.weights) <= size) return false;
+    std::atomic<bool> regular = true;
+    for_each_blend(inversion_work(), [&](const Blend& blend) {
+      if (blend.exhausted) regular = false;
+      if (!regular) return;
+      std::optional<Precision> precision =
+          DenseForm{columns_, blended(moments_, blend, columns_.kept, Matrix())}.invert(1, {});
+      if (precision) {
+        fit_.precisions[blend.own] = std::move(*precision);
+      } else {
+        regular = false;
+      }
+    });
+    return regular;
+  }
+
   void estimate_dense(bool drops_combinations) {
     check_square_room(fit_.n_covariances(), fit_.n_features());
+    if (drops_combinations && options_.quadratic && options_.pooling == 0 && invert_as_they_are()) return;
     const Range all{0, fit_.n_classes()};
     Matrix pooled = moments_.scatter(all, columns_.kept);
     if (drops_combinations) {
@@ -67,8 +93,7 @@ class Estimator {
       }
       if (columns_.drop_combinations(fit_, factor)) pooled = moments_.scatter(all, columns_.kept);
     }
-    const auto size = static_cast<double>(columns_.kept.size());
-    for_each_blend(size * size * (size + 200), [&](const Blend& blend) {
+    for_each_blend(inversion_work(), [&](const Blend& blend) {
       regularise(DenseForm{columns_, blended(moments_, blend, columns_.kept, pooled)}, blend);
     });
   }

@@ -24,7 +24,11 @@ Matrix::Matrix(ConstMatrixView source) : Matrix(uninitialised(source.rows, sourc
   parallel_blocks(rows_, divide_up(piece_cells, columns_), work_per_cell * static_cast<double>(columns_),
                   [&](Range piece) {
                     for (std::size_t i = piece.begin; i < piece.end; ++i) {
-                      for (std::size_t j = 0; j < source.columns; ++j) (*this)(i, j) = source(i, j);
+                      if (source.column_stride == 1) {
+                        std::copy_n(&source(i, 0), columns_, row(i));
+                      } else {
+                        for (std::size_t j = 0; j < columns_; ++j) (*this)(i, j) = source(i, j);
+                      }
                     }
                   });
 }
