@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from .report import duration, figure
-from .rows import OURS
+from .report import duration, figure, share_of_limit
+from .rows import BARE, OURS
 
 Rows = dict[str, dict[str, Any]]
 
@@ -16,19 +16,29 @@ HEAD = """# Benchmark table
 
 Every row of the benchmark, as `python -m bench.table` prints it. [Benchmarks](benchmarks.md) gives the method
 and explains the misses, which are in bold. Each ratio is a peer's time over ours, with its target in
-brackets. The AVX2 and one-thread ratios are against the fastest of the peers that have a target."""
-COLUMNS = "| Input | hanbetsu | Against | AVX2 | One thread | Note |\n|---|--:|---|--:|--:|---|"
+brackets. "Of the limit" is the time of a bare loop over ours; a ratio under its target is in italics, and no
+miss, if that is 80% or more. The AVX2 and one-thread ratios are against the fastest of the peers that have a
+target, with the share of that run's limit where the peer is ahead."""
+NEAR_LIMIT = 0.8
+COLUMNS = (
+    "| Input | hanbetsu | Against | Of the limit | AVX2 | One thread | Note |\n|---|--:|---|---|--:|--:|---|"
+)
 
 
 def read(file: str) -> Rows:
     return {row["name"]: row for row in json.loads(Path(file).read_text())["rows"]}
 
 
-def against(comparison: dict[str, Any]) -> str:
+def share(row: dict[str, Any]) -> float:
+    return float(row["seconds"].get(BARE, 0) / row["seconds"][OURS])
+
+
+def against(comparison: dict[str, Any], row: dict[str, Any]) -> str:
     text, target = f"{figure(comparison['ratio'])}x {comparison['peer']}", comparison["target"]
     if target is None:
         return text
-    return f"{text} ({target:,g})" if comparison["ratio"] >= target else f"**{text} ({target:,g})**"
+    mark = "" if comparison["ratio"] >= target else "*" if share(row) >= NEAR_LIMIT else "**"
+    return f"{mark}{text} ({target:,g}){mark}"
 
 
 def lead(ours: dict[str, Any] | None, peers: dict[str, Any] | None) -> str:
@@ -36,7 +46,10 @@ def lead(ours: dict[str, Any] | None, peers: dict[str, Any] | None) -> str:
     if ours is None or peers is None:
         return ""
     times = [peers["seconds"][each["peer"]] for each in peers["comparisons"] if each["target"]]
-    return f"{figure(min(times) / ours['seconds'][OURS])}x" if times else ""
+    if not times:
+        return ""
+    ratio = min(times) / ours["seconds"][OURS]
+    return f"{figure(ratio)}x" + (f" ({share(ours):.0%})" if ratio < 1 and ours["limit"] else "")
 
 
 def lines(main: Rows, avx2: Rows, alone: Rows) -> Iterator[str]:
@@ -51,7 +64,8 @@ def lines(main: Rows, avx2: Rows, alone: Rows) -> Iterator[str]:
             cells = [
                 name.partition(", ")[2],
                 duration(row["seconds"][OURS]),
-                "; ".join(map(against, row["comparisons"])),
+                "; ".join(against(comparison, row) for comparison in row["comparisons"]),
+                share_of_limit(row["seconds"], row["limit"]),
                 lead(avx2.get(name), row),
                 lead(alone.get(name), alone.get(name)),
                 row["note"].replace("|", r"\|"),
