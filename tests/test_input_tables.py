@@ -159,6 +159,19 @@ def test_a_few_columns_are_read_without_their_neighbours(features, dtype):
     assert_array_equal(model.predict_proba(X.astype(dtype)), expected)
 
 
+@pytest.mark.parametrize("features", range(1, 9))
+@pytest.mark.parametrize("rows", [16, 23, 24, 25, 203])
+def test_a_few_separate_columns_fit_like_rows(features, rows):
+    X, y = whole_numbers(rows, 2, features)
+    columns = np.asfortranarray(X, float)
+    assert_allclose(LDA().fit(columns, y).coef_, LDA().fit(X, y).coef_, rtol=1e-9, atol=1e-12)
+    for row in (3, rows - 1):
+        spoilt = columns.copy("F")
+        spoilt[row, -1] = np.nan
+        with pytest.raises(ValueError, match=f"NaN at row {row}, column {features - 1}"):
+            LDA().fit(spoilt, y)
+
+
 @pytest.mark.parametrize("kind", ["S", "U"])
 @pytest.mark.parametrize("length", [1, 2, 3, 5, 8, 13, 16, 31, 33, 129])
 def test_predicted_labels_of_any_length_come_back_whole(kind, length):

@@ -57,7 +57,9 @@ bool copy_small(const T* labels, std::ptrdiff_t stride, Range rows, std::int32_t
     if (!is_small(label)) return false;
     const auto value = static_cast<std::int32_t>(label);  // NOLINT(bugprone-signed-char-misuse)
     classes[rows.begin + i] = value;
-    window[static_cast<std::size_t>(value + window_half)] = static_cast<std::uint32_t>(i + 1);
+    std::uint32_t& holder = window[static_cast<std::size_t>(value + window_half)];
+    if (holder == 0) [[unlikely]]
+      holder = static_cast<std::uint32_t>(i + 1);
   }
   return true;
 }

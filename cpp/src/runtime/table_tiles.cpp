@@ -96,6 +96,26 @@ bool copy_few_across(const T* data, const SourceBlock block, const double* centr
   return mask_bits(faults != 0) == 0;
 }
 
+// Fewer values than lanes, into lines that leave no gap. Each store runs on into the next lines.
+template <bool CentreLines, class T>
+bool copy_short_across(const T* data, const SourceBlock block, const double* centre, double* out) {
+  Faults faults{};
+  for (std::size_t i = 0; i < block.lines; i += width) {
+    V square[width] = {};
+#pragma GCC unroll 8
+    for (std::size_t k = 0; k < width; ++k) {
+      if (k == block.length) break;
+      square[k] =
+          centred<!CentreLines>(load_as<double>(data + offset(k, block.value_stride) + i), centre, k, i);
+      faults |= faults_of(square[k]);
+    }
+    transpose(square);
+#pragma GCC unroll 8
+    for (std::size_t s = 0; s < width; ++s) store(out + (i + s) * block.length, square[s]);
+  }
+  return mask_bits(faults != 0) == 0;
+}
+
 template <bool CentreLines, class T>
 bool copy(const T* data, const SourceBlock block, const double* centre, double* out, std::size_t stride) {
   if (block.value_stride == 1 && block.length >= width)
@@ -103,15 +123,19 @@ bool copy(const T* data, const SourceBlock block, const double* centre, double* 
   if (block.line_stride == 1 && block.lines >= width && block.length >= width)
     return copy_across<CentreLines>(data, block, centre, out, stride);
   bool finite = true;
-  std::size_t done = 0;
+  SourceBlock inner = block;  // The part whose loads and stores cannot run past the block.
+  std::size_t first_line = 0;
+  std::size_t first_value = 0;
   if (block.line_stride == 1 && block.value_stride > 0 && block.length >= 2 * width && block.lines > 1) {
-    SourceBlock safe = block;  // Its loads stay inside the block.
     const std::size_t overrun = divide_up(width - block.lines, static_cast<std::size_t>(block.value_stride));
-    done = safe.length = (block.length - overrun) / width * width;
-    finite = copy_few_across<CentreLines>(data, safe, centre, out, stride);
+    first_value = inner.length = (block.length - overrun) / width * width;
+    finite = copy_few_across<CentreLines>(data, inner, centre, out, stride);
+  } else if (block.line_stride == 1 && block.lines >= 2 * width && block.length == stride && stride > 0) {
+    first_line = inner.lines = (block.lines - (width - 1) / stride) / width * width;
+    finite = copy_short_across<CentreLines>(data, inner, centre, out);
   }
-  for (std::size_t i = 0; i < block.lines; ++i) {
-    for (std::size_t k = done; k < block.length; ++k) {
+  for (std::size_t i = first_line; i < block.lines; ++i) {
+    for (std::size_t k = first_value; k < block.length; ++k) {
       auto value = static_cast<double>(data[offset(i, block.line_stride) + offset(k, block.value_stride)]);
       if (centre != nullptr) value -= centre[CentreLines ? i : k];
       finite &= __builtin_isfinite(value) != 0;
