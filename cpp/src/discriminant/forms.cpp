@@ -11,7 +11,8 @@
 namespace hanbetsu {
 namespace {
 
-// Rows that lie together go straight into panels. Columns are read faster in long runs, and packed afterwards.
+// Rows that lie together go straight into panels. Columns are read faster in long runs, and packed
+// afterwards.
 void read_panels(const Table& table, Range rows, const double* centre, double* panels) {
   const auto& dense = tiles<DenseTiles>();
   const std::size_t features = table.features;
@@ -31,7 +32,8 @@ void read_panels(const Table& table, Range rows, const double* centre, double* p
 }
 
 void dense_quadratic_forms(const DiscriminantFit& fit, std::span<const Matrix> projected,
-                           const double* constants, double factor, const Table& table, Range rows, ScoreTarget out) {
+                           const double* constants, double factor, const Table& table, Range rows,
+                           ScoreTarget out) {
   const auto quadratic = tiles<QuadraticTiles>().quadratic;
   const std::size_t features = fit.n_features();
   const Scratch<double> panels(features * round_up(rows.size(), tiles<DenseTiles>().panel_columns));

@@ -167,9 +167,10 @@ void read_columns(const Table& table, Range rows, Range features, const double* 
 }
 
 void read_padded_columns(const Table& table, Range rows, Range features, const double* centre, double* out,
-                  std::size_t stride) {
+                         std::size_t stride) {
   if (const std::size_t end = std::min(stride, round_up(rows.size(), max_lanes<double>)); rows.size() < end) {
-    for (std::size_t j = 0; j < features.size(); ++j) std::fill(out + j * stride + rows.size(), out + j * stride + end, 0.0);
+    for (std::size_t j = 0; j < features.size(); ++j)
+      std::fill(out + j * stride + rows.size(), out + j * stride + end, 0.0);
   }
   read_columns(table, rows, features, centre, out, stride);
 }

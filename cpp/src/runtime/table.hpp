@@ -26,7 +26,7 @@ void read_columns(const Table& table, Range rows, Range features, const double* 
 
 /// The same, with zeros up to whole vectors of rows: stale bits there could be subnormal, which is slow.
 void read_padded_columns(const Table& table, Range rows, Range features, const double* centre, double* out,
-                  std::size_t stride);
+                         std::size_t stride);
 
 inline bool is_real(Element element) { return element == Element::float64 || element == Element::float32; }
 
