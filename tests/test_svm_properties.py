@@ -46,6 +46,26 @@ def test_an_offset_costs_long_rows_no_accuracy(offset, columns):
     )
 
 
+@pytest.mark.parametrize("kernel", ["rbf", "linear"])
+def test_sparse_columns_that_are_often_zero_are_fitted_like_shifted_ones(kernel):
+    X, y = sparse_rows(300, 200, 20)
+    rng = np.random.default_rng(0)
+    X[:, :8] = (rng.random((300, 8)) < 0.7) * rng.integers(8, 24, (300, 8)) / 8
+    expected = SVC(kernel=kernel, gamma=0.1, tol=1e-10).fit(X + 1, y).decision_function(X + 1)
+    assert_allclose(
+        SVC(kernel=kernel, gamma=0.1, tol=1e-10).fit(X, y).decision_function(X), expected, atol=1e-7
+    )
+
+
+def test_timestamps_with_zeros_for_missing_keep_their_digits_in_sparse_data():
+    X, y = sparse_rows(300, 200, 10)
+    rng = np.random.default_rng(0)
+    known, times = rng.random(300) < 0.75, rng.integers(24, size=300) / 8
+    near, far = (np.c_[X, known * (origin + times)] for origin in (64, 2.0**40))
+    expected = SVC(gamma=0.5, tol=1e-9).fit(near, y).decision_function(near)
+    assert_allclose(SVC(gamma=0.5, tol=1e-9).fit(far, y).decision_function(far), expected, atol=1e-7)
+
+
 def test_a_model_does_not_depend_on_the_array_once_it_is_fitted():
     X, y = blobs(p=600)
     expected, given = SVC().fit(X, y).decision_function(X), X.copy()

@@ -20,6 +20,7 @@ constexpr double smallest_spread = 1e-140;
 // Centring on the mean fills in every zero, which is refused for sparse rows wider than this.
 constexpr std::size_t most_filled_features = 4096;
 constexpr std::size_t median_rows = 31;
+constexpr double close_share = 1.0 / 256;
 // Rows of this length are read as fast where they lie as from a copy in the solver's order.
 constexpr std::size_t long_row_features = 512;
 
@@ -35,6 +36,19 @@ double value_at(const Row<double>& row, Index feature) {
   return found != row.features + row.size && *found == feature ? row.values[found - row.features] : 0;
 }
 
+// Whether a column has more zeros than values close to its median. Centring would then fill in the zeros, and
+// save no digits: the column's spread is as large as its offset.
+bool is_better_left(const double* column, std::size_t count, std::size_t stride) {
+  const double median = column[count / 2 * stride];
+  std::size_t zeros = 0;
+  std::size_t close = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    zeros += column[i * stride] == 0 ? 1 : 0;
+    close += std::abs(column[i * stride] - median) <= close_share * std::abs(median) ? 1 : 0;
+  }
+  return zeros > close && 8 * zeros > count;
+}
+
 std::vector<double> medians(std::span<const Row<double>> rows, std::size_t n_features) {
   constexpr std::size_t width = 64;  // Columns at a time, in L1.
   std::vector<std::uint8_t> nonzeros(n_features);
@@ -43,6 +57,8 @@ std::vector<double> medians(std::span<const Row<double>> rows, std::size_t n_fea
   for (Index feature = 0; feature < n_features; ++feature) {
     if (std::size_t{2} * nonzeros[feature] > rows.size()) filled.push_back(feature);
   }
+  const bool mostly_zeros =
+      3 * std::accumulate(nonzeros.begin(), nonzeros.end(), std::size_t{0}) < rows.size() * n_features;
   std::vector<double> centre(n_features);
   parallel_blocks(filled.size(), width, 4.0 * static_cast<double>(rows.size() * rows.size()),
                   [&](Range block) {
@@ -53,8 +69,10 @@ std::vector<double> medians(std::span<const Row<double>> rows, std::size_t n_fea
                                              [&](Index feature) { return value_at(rows[i], feature); });
                     }
                     tiles<VectorTiles>().select_middle(lines.data(), rows.size(), features.size());
-                    for (std::size_t j = 0; j < features.size(); ++j)
-                      centre[features[j]] = lines[rows.size() / 2 * features.size() + j] + 0.0;
+                    for (std::size_t j = 0; j < features.size(); ++j) {
+                      if (!mostly_zeros || !is_better_left(&lines[j], rows.size(), features.size()))
+                        centre[features[j]] = lines[rows.size() / 2 * features.size() + j] + 0.0;
+                    }
                   });
   return centre;
 }

@@ -140,7 +140,9 @@ void Panel<T>::evaluate(KernelShape<T> shape, std::span<const Row<T>> rows, Outl
       n_features_ > many_features ? tile_strips / 2 : tile_strips * (tile_rows / height);
   const std::size_t stride = packed ? strips * width : squares_.size();
   const Scratch<T> values(height * stride);
-  const Bands<T> bands(rows, packed ? n_features_ : 0);
+  // Finding a sparse row's bands costs more than they save in a single tile.
+  const bool banded = packed && (size_ > stride || rows.empty() || rows[0].features == nullptr);
+  const Bands<T> bands(rows, banded ? n_features_ : 0);
   std::array<T*, tile_rows> in_place;
   for (std::size_t r = 0; r < std::min(height, rows.size()); ++r) in_place[r] = &values[r * stride];
 

@@ -16,7 +16,6 @@ namespace {
 // A sparse entry costs the kernel tiles about three dense ones, and a sparse row a few more to set up.
 constexpr std::size_t entry_cost = 3;
 constexpr std::size_t row_cost = 12;
-constexpr std::size_t merge_cost = 8;
 
 bool is_sparse(const Table& table) { return table.layout == Table::Layout::sparse; }
 
@@ -103,13 +102,8 @@ double RowMap::choose_storage(std::span<const Row<double>> sample) {
   return static_cast<double>(entries) / static_cast<double>(std::max<std::size_t>(sample.size(), 1));
 }
 
-// Merging branches on the data, so it is quicker to fill in the zeros of a row that has few.
-bool RowMap::is_merged(const Row<double>& row) const {
-  return row.features != nullptr && (shifted_.empty() || merge_cost * row.size < n_features_);
-}
-
 std::size_t RowMap::capacity(const Row<double>& row) const {
-  return sparse_ && is_merged(row) ? row.size + shifted_.size() : n_features_;
+  return sparse_ && row.features != nullptr ? row.size + shifted_.size() : n_features_;
 }
 
 std::size_t RowMap::merge_shifts(const Row<double>& row, double* values, Index* features) const {
@@ -148,7 +142,7 @@ void RowMap::shift_dense(const Row<double>& row, double* values) const {
 
 Row<double> RowMap::apply(const Row<double>& row, double* values, Index* features) const {
   std::size_t size = n_features_;
-  if (sparse_ && is_merged(row)) {
+  if (sparse_ && row.features != nullptr) {
     size = merge_shifts(row, values, features);
   } else {
     shift_dense(row, values);

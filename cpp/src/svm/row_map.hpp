@@ -59,7 +59,6 @@ class RowMap {
   Row<double> apply(const Row<double>& row, double* values, Index* features) const;
 
  private:
-  [[nodiscard]] bool is_merged(const Row<double>& row) const;
   std::size_t merge_shifts(const Row<double>& row, double* values, Index* features) const;
   void shift_dense(const Row<double>& row, double* values) const;
 
