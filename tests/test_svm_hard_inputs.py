@@ -174,6 +174,17 @@ def test_any_c_ends_promptly_with_a_finite_model(kernel, C):
         assert model.n_iter_[0] < 1e6
 
 
+@pytest.mark.parametrize("kernel", ["precomputed", "linear", "poly"])
+@pytest.mark.parametrize("length", [1e7, 5e8, 1e12])
+@pytest.mark.parametrize("zeros", range(1, 6))
+def test_a_tiny_multiplier_on_a_huge_row_is_kept(kernel, length, zeros):
+    X = np.r_[[[length, 0], [0, 0.125]], np.zeros((zeros + 1, 2))]
+    y = np.arange(len(X)) < 2
+    held = X @ X.T if kernel == "precomputed" else X
+    model = SVC(kernel=kernel, C=50, degree=1, gamma=1).fit(held, y)
+    assert model.decision_function(held)[0] == pytest.approx(1, abs=1e-3)
+
+
 def test_max_iter_warns():
     with pytest.warns(ConvergenceWarning, match="Raise max_iter"):
         model = SVC(max_iter=5).fit(*blobs())

@@ -53,18 +53,26 @@ double Dual::raise_penalty(double c) {
   return factor;
 }
 
-void Dual::sweep_dust(double negligible) {
+void Dual::sweep_dust(double negligible, std::span<const double> magnitudes) {
+  constexpr double resolution = 8 * std::numeric_limits<double>::epsilon();
   const auto nearest_bound = [&](std::size_t i) {
     return beta_[i] - lower(i) < upper(i) - beta_[i] ? lower(i) : upper(i);
   };
   double dust = 0;
   double total = 0;
+  double weighted_dust = 0;  // Times the largest magnitude, it bounds what a residual would move by.
+  double weighted_total = 0;
+  double largest = 0;
   for (std::size_t i = 0; i < size(); ++i) {
-    dust += std::abs(beta_[i] - nearest_bound(i));
+    const double magnitude = magnitudes[problem_.points[i]];
+    const double distance = std::abs(beta_[i] - nearest_bound(i));
+    dust += distance;
     total += std::abs(beta_[i]);
+    weighted_dust += distance * magnitude;
+    weighted_total += std::abs(beta_[i]) * magnitude;
+    largest = std::max(largest, magnitude);
   }
-  const double resolution = 8 * std::numeric_limits<double>::epsilon() * total;
-  if (dust > std::min(negligible + resolution, 1e-13 * total)) return;
+  if (dust > 1e-13 * total || (weighted_dust - resolution * weighted_total) * largest > negligible) return;
   for (std::size_t i = 0; i < size(); ++i) set_beta(i, nearest_bound(i));
 }
 

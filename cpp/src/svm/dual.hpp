@@ -74,10 +74,10 @@ class Dual {
   /// Leaves the residuals to the caller.
   void set_beta(std::size_t i, double value);
 
-  /// If only rounding keeps any variable off its bound, by at most `negligible` or float64's resolution in
-  /// all, puts them all on their bounds. A lone free variable would set the intercept at one end of its
-  /// range.
-  void sweep_dust(double negligible);
+  /// If only rounding keeps any variable off its bound, puts them all on their bounds: a lone free variable
+  /// would set the intercept at one end of its range. The residuals stay, so it does nothing if one would
+  /// move by more than `negligible` and its own rounding. `magnitudes` are the kernel's, by point.
+  void sweep_dust(double negligible, std::span<const double> magnitudes);
 
   /// Moves to a larger C, and returns the factor by which it scaled beta for a good start there.
   double raise_penalty(double c);

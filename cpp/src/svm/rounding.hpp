@@ -23,7 +23,6 @@ class RoundingLedger {
  public:
   RoundingLedger(const Kernels& kernels, const DualProblem& problem);
 
-  [[nodiscard]] double kernel_size() const { return kernel_size_; }
   [[nodiscard]] double noise() const;
   [[nodiscard]] double bound(Index variable) const;
 

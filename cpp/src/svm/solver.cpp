@@ -251,7 +251,7 @@ std::optional<Outcome> Solver::verify(bool stalled) {
   }
   const bool noisy = ledger_.noise() > most_narrow_noise;
   const double negligible = 1e-6 * settings_.tolerance;
-  dual_.sweep_dust(negligible / ledger_.kernel_size());
+  dual_.sweep_dust(negligible, kernels_.magnitude);
   if (narrow_ && !stalled && ledger_.noise() < settings_.tolerance) {
     const Terms support = dual_.support();
     ledger_.settle_extremes(dual_, negligible, [&](Indices variables) { recompute(variables, support); });
