@@ -17,6 +17,15 @@ double accuracy(std::span<const std::int32_t> predicted, const Blobs& blobs) {
   return right / static_cast<double>(predicted.size());
 }
 
+// One feature would be lost among so many, so every fourth tells the classes apart.
+Blobs long_rows() {
+  Blobs blobs(21, 4101, 2);
+  for (std::size_t n = 0; n < blobs.values.size(); ++n) {
+    if (n % blobs.n_features % 4 == 0) blobs.values[n] += blobs.classes[n / blobs.n_features] - 0.5;
+  }
+  return blobs;
+}
+
 bool rows_alone_match(const Model& model, const Blobs& blobs, const Answers& batch) {
   const auto holds = [](const auto& all, std::size_t row, const auto& one) {
     return std::equal(one.begin(), one.end(), all.begin() + static_cast<std::ptrdiff_t>(row * one.size()));
@@ -32,7 +41,7 @@ bool rows_alone_match(const Model& model, const Blobs& blobs, const Answers& bat
 }
 
 TEST_CASE("a model learns, and scores the same bits row by row and after loading") {
-  for (const Blobs& blobs : {Blobs(61, 1, 2), Blobs(203, 13, 5), Blobs(18, 70, 3)}) {
+  for (const Blobs& blobs : {Blobs(61, 1, 2), Blobs(203, 13, 5), Blobs(18, 70, 3), long_rows()}) {
     for (const Recipe& recipe : recipes()) {
       INFO(recipe.name, " on ", blobs.n_features, " features");
       const Model model = recipe.fit(blobs.dataset());
@@ -62,9 +71,8 @@ TEST_CASE("fits and scores do not depend on the number of threads") {
 TEST_CASE("threads may share a model from its first call on") {
   const Blobs blobs(90, 6, 3);
   for (const Recipe& recipe : recipes()) {
-    const Model fitted = recipe.fit(blobs.dataset());
-    const Answers expected(fitted, blobs.table());
-    const Model fresh = Model::from_bytes(fitted.to_bytes());
+    const Answers expected(recipe.fit(blobs.dataset()), blobs.table());
+    const Model fresh = recipe.fit(blobs.dataset());
     std::atomic<int> right = 0;
     std::vector<std::thread> threads(4);
     for (std::thread& thread : threads)
