@@ -18,7 +18,7 @@ namespace {
 // Columns are read in long runs, but enough of them at once to keep the sums in registers for a while.
 constexpr std::size_t column_piece_features = 16;
 
-// A frame's columns of other types are converted, if their copies fit the second-level cache.
+// A frame's columns of other types are converted, if their copies fit the cache.
 constexpr std::size_t most_copied_columns = 64;
 
 // Taking a sparse row by its entries costs as much as filling in this many zeros for each, and some more.
@@ -149,6 +149,6 @@ void linear_forms(ConstMatrixView coefficients, const double* constants, const d
   }
 }
 
-std::size_t linear_block_rows(std::size_t forms) { return rows_within(2 * piece_cells, forms, 21); }
+std::size_t linear_block_rows(std::size_t forms) { return rows_within(2 * piece_cells, forms, 85); }
 
 }  // namespace hanbetsu

@@ -168,9 +168,14 @@ void read_columns(const Table& table, Range rows, Range features, const double* 
 
 void read_padded_columns(const Table& table, Range rows, Range features, const double* centre, double* out,
                          std::size_t stride) {
-  if (const std::size_t end = std::min(stride, round_up(rows.size(), max_lanes<double>)); rows.size() < end) {
-    for (std::size_t j = 0; j < features.size(); ++j)
-      std::fill(out + j * stride + rows.size(), out + j * stride + end, 0.0);
+  constexpr std::size_t width = max_lanes<double>;
+  const std::size_t end = std::min(stride, round_up(rows.size(), width));
+  for (std::size_t j = 0; rows.size() < end && j < features.size(); ++j) {
+    if (end < width) {
+      std::fill_n(out + j * stride, end, 0.0);
+    } else {
+      std::fill_n(out + j * stride + end - width, width, 0.0);  // A fixed size needs no call.
+    }
   }
   read_columns(table, rows, features, centre, out, stride);
 }
