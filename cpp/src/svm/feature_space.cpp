@@ -185,6 +185,7 @@ FeatureSpace place_points(std::span<const Row<double>> rows, bool lasting, std::
   const bool by_column = options.standardize || options.kernel == Kernel::linear;
   if (!by_column && n_features >= long_row_features && lies_around_zero(sample, space.centre))
     std::ranges::fill(space.centre, 0.0);
+  const bool shifted = std::ranges::any_of(space.centre, [](double value) { return value != 0; });
   space.points = place(rows, lasting, space);
   Moments moments = moments_of(space.points, weights);
   check_reach(moments.reach, options.standardize);
@@ -198,7 +199,7 @@ FeatureSpace place_points(std::span<const Row<double>> rows, bool lasting, std::
   }
   space.value_variance = space.spread / static_cast<double>(n_features);
   if (!options.standardize) space.value_variance += variance_among(moments.mean);
-  if (options.standardize || !shift_invariant) {
+  if (options.standardize || (shifted && !shift_invariant)) {
     space.points = {};
     space.points = place(rows, lasting, space);
   }
