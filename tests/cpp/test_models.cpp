@@ -71,14 +71,16 @@ TEST_CASE("fits and scores do not depend on the number of threads") {
 TEST_CASE("threads may share a model from its first call on") {
   const Blobs blobs(90, 6, 3);
   for (const Recipe& recipe : recipes()) {
-    const Answers expected(recipe.fit(blobs.dataset()), blobs.table());
-    const Model fresh = recipe.fit(blobs.dataset());
-    std::atomic<int> right = 0;
-    std::vector<std::thread> threads(4);
-    for (std::thread& thread : threads)
-      thread = std::thread([&] { right += Answers(fresh, blobs.table()) == expected; });
-    for (std::thread& thread : threads) thread.join();
-    CHECK(right == 4);
+    const Model fitted = recipe.fit(blobs.dataset());
+    const Answers expected(fitted, blobs.table());
+    for (const Model& fresh : {recipe.fit(blobs.dataset()), Model::from_bytes(fitted.to_bytes())}) {
+      std::atomic<int> right = 0;
+      std::vector<std::thread> threads(4);
+      for (std::thread& thread : threads)
+        thread = std::thread([&] { right += Answers(fresh, blobs.table()) == expected; });
+      for (std::thread& thread : threads) thread.join();
+      CHECK(right == 4);
+    }
   }
 }
 
