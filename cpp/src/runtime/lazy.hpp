@@ -6,8 +6,7 @@
 
 namespace hanbetsu {
 
-/// There is no lock to be caught in by a fork or an interrupt: threads
-/// that race each make it, and one wins.
+/// There is no lock to be caught in by a fork or an interrupt: threads that race each make it, and one wins.
 template <class T>
 class Lazy {
  public:

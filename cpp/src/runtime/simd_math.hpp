@@ -63,13 +63,6 @@ template <class V, std::size_t Count>
   for (std::size_t v = 0; v < Count; ++v) x[v] = (V)((Unsigned)x[v] + exponent[v]);
 }
 
-template <class V>
-inline V exp2_in_range(V x) {
-  V one[] = {x};
-  exp2_in_range(one);
-  return one[0];
-}
-
 /// Replaces each x <= 0, minus infinity included, by e^x; by 0 where that would be subnormal.
 template <std::size_t Count>
 [[gnu::always_inline]] inline void exp_nonpositive(Vec<double> (&x)[Count]) {
