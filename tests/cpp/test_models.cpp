@@ -55,6 +55,22 @@ TEST_CASE("a model learns, and scores the same bits row by row and after loading
   }
 }
 
+TEST_CASE("wide float32 rows give the discriminant of their float64 copy") {
+  for (const std::size_t features : {129, 2177}) {
+    Blobs blobs(26, features, 3);
+    const std::vector<float> singles(blobs.values.begin(), blobs.values.end());
+    std::ranges::copy(singles, blobs.values.begin());
+    Dataset data = blobs.dataset();
+    data.table = Table::row_major(singles.data(), 26, features);
+    for (const bool quadratic : {false, true}) {
+      const Model model = fit_discriminant(data, {.quadratic = quadratic});
+      const Model expected = fit_discriminant(blobs.dataset(), {.quadratic = quadratic});
+      CHECK(model.to_bytes() == expected.to_bytes());
+      CHECK(Answers(model, data.table) == Answers(expected, blobs.table()));
+    }
+  }
+}
+
 TEST_CASE("fits and scores do not depend on the number of threads") {
   const Blobs blobs(2501, 24, 3);
   for (const Recipe& recipe : recipes()) {

@@ -62,7 +62,7 @@ double variance_along(const DiscriminantFit& fit, std::span<const double> direct
   if (!fit.moments->is_wide()) {
     return dot(product(covariance_of(fit, 0).view(), column).row(0), direction.data(), direction.size());
   }
-  const Matrix along = product(fit.moments->residuals.view(), column);
+  const Matrix along = Residuals(*fit.moments).times(column);
   double variance = dot(along.row(0), along.row(0), along.rows()) /
                     Blend(*fit.moments, fit.options, 0).divisor *
                     kept_share(fit.options, fit.regularisation.shrinkage[0]);

@@ -54,7 +54,9 @@ void write_moments(ArchiveWriter& archive, const ClassMoments& moments) {
   archive.put_reals("moments.mean_offsets", moments.offsets.cells());
   if (moments.is_wide()) {
     put_indices(archive, "moments.residual_starts", moments.starts);
-    archive.put_reals("moments.residuals", moments.residuals.cells());
+    const Residuals z(moments);
+    archive.put_rows("moments.residuals", z.rows(), moments.n_features(),
+                     [&](Range rows) { return z.row_block(rows).dense(); });
     return;
   }
   std::vector<double> packed;
@@ -68,7 +70,7 @@ void read_scatter(const ArchiveReader& archive, ClassMoments& moments) {
     ArchiveReader::require(starts.front() == 0 && std::ranges::is_sorted(starts),
                            "the residuals are out of order");
     moments.starts.assign(starts.begin(), starts.end());
-    moments.residuals = archive.matrix("moments.residuals", moments.starts.back(), moments.n_features());
+    moments.strips = Strips(archive.matrix("moments.residuals", moments.starts.back(), moments.n_features()));
     ArchiveReader::require(moments.rows <= moments.starts.back(), "there are fewer residuals than rows");
     return;
   }
@@ -143,11 +145,8 @@ std::vector<Precision> read_precisions(const ArchiveReader& archive, const Discr
     Precision& precision = precisions[k];
     precision.log_determinant = log_determinants[k];
     precision.ridge.assign(ridges.row(k), ridges.row(k) + fit.n_features());
-    if (low_rank) {
-      precision.make_low_rank(
-          moments.residuals.view().row_block(moments.residual_rows(Blend(moments, fit.options, k).classes)));
-    }
-    const std::size_t size = low_rank ? precision.residuals.rows : fit.n_features();
+    if (low_rank) precision.make_low_rank({moments, Blend(moments, fit.options, k).classes});
+    const std::size_t size = low_rank ? precision.residuals.rows() : fit.n_features();
     ArchiveReader::require(triangle_cells(size) <= rest.size(), "the whiteners are too short");
     precision.whitener = Matrix(size, size);
     take_triangle(rest, precision.whitener.view());

@@ -7,6 +7,7 @@
 #include "discriminant/regularise.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/dense.hpp"
+#include "runtime/parallel.hpp"
 #include "runtime/refuse.hpp"
 
 namespace hanbetsu {
@@ -24,24 +25,36 @@ std::vector<double> centre_of(const ClassMoments& moments, bool quadratic) {
     double mean;
     double weight;
   };
-  std::vector<Vote> votes;
-  std::vector<double> centre(moments.n_features());
-  for (std::size_t j = 0; j < centre.size(); ++j) {
-    votes.clear();
-    double half = 0;
-    for (std::size_t k = 0; k < moments.n_classes(); ++k) {
-      if (moments.weights[k] == 0) continue;
-      const double variance =
-          quadratic && !moments.is_wide() ? moments.square(k)(j, j) / moments.weights[k] : 1;
-      votes.push_back(
-          {moments.anchors(k, j) + moments.offsets(k, j), variance > 0 ? 1 / std::sqrt(variance) : 0});
-      half += votes.back().weight / 2;
-    }
-    if (votes.size() > 2) std::ranges::sort(votes, {}, &Vote::mean);
-    std::size_t median = 0;
-    while (median + 1 < votes.size() && (half -= votes[median].weight) > 0) ++median;
-    centre[j] = votes[median].mean;
+  constexpr std::size_t block_features = 512;
+  constexpr double work_per_vote = 100;
+  const bool by_spread = quadratic && !moments.is_wide();
+  std::vector<std::size_t> present;
+  for (std::size_t k = 0; k < moments.n_classes(); ++k) {
+    if (moments.weights[k] > 0) present.push_back(k);
   }
+  if (!by_spread && present.size() == 2) present.pop_back();  // The first wins a tie.
+  std::vector<double> centre(moments.n_features());
+  parallel_blocks(centre.size(), block_features, work_per_vote * static_cast<double>(present.size() - 1),
+                  [&](Range block) {
+                    const Scratch<Vote> votes(present.size());
+                    for (std::size_t j = block.begin; j < block.end; ++j) {
+                      double half = 0;
+                      for (std::size_t n = 0; n < present.size(); ++n) {
+                        const std::size_t k = present[n];
+                        votes[n] = {moments.anchors(k, j) + moments.offsets(k, j), 1};
+                        if (by_spread) {
+                          const double variance = moments.square(k)(j, j) / moments.weights[k];
+                          votes[n].weight = variance > 0 ? 1 / std::sqrt(variance) : 0;
+                        }
+                        half += votes[n].weight / 2;
+                      }
+                      if (present.size() > 2)
+                        std::ranges::sort(std::span(votes.data(), present.size()), {}, &Vote::mean);
+                      std::size_t median = 0;
+                      while (median + 1 < present.size() && (half -= votes[median].weight) > 0) ++median;
+                      centre[j] = votes[median].mean;
+                    }
+                  });
   return centre;
 }
 
@@ -55,21 +68,26 @@ Matrix deviations_of(const ClassMoments& moments, std::span<const double> centre
   return deviations;
 }
 
-void set_linear_terms(DiscriminantFit& fit) {
+void fit_quadratic(DiscriminantFit& fit) {
+  estimate_precisions(fit, {});
+  for (const Precision& precision : fit.precisions) fit.constants.push_back(-precision.log_determinant / 2);
+}
+
+void fit_linear(DiscriminantFit& fit) {
   const std::size_t features = fit.n_features();
   const Matrix& means = fit.deviations;
   if (fit.n_classes() > 2) {
-    fit.coefficients = fit.precisions[0].solve(means.view());
+    fit.coefficients = estimate_precisions(fit, means.view());
     for (std::size_t k = 0; k < fit.n_classes(); ++k) {
       fit.constants.push_back(-dot(fit.coefficients.row(k), means.row(k), features) / 2);
     }
     return;
   }
-  Matrix apart(1, features);
-  for (std::size_t j = 0; j < features; ++j) apart(0, j) = means(1, j) - means(0, j);
-  const Matrix direction = fit.precisions[0].solve(apart.view());
   fit.coefficients = Matrix(2, features);
-  std::ranges::copy(direction.cells(), fit.coefficients.row(1));
+  double* const second = fit.coefficients.row(1);
+  for (std::size_t j = 0; j < features; ++j) second[j] = means(1, j) - means(0, j);
+  const Matrix direction = estimate_precisions(fit, {second, 1, features});
+  std::ranges::copy(direction.cells(), second);
   const auto along = [&](std::size_t k) { return dot(direction.row(0), means.row(k), features); };
   fit.constants = {0, -(along(0) + along(1)) / 2};
 }
@@ -104,11 +122,10 @@ std::shared_ptr<const DiscriminantFit> fit_moments(std::shared_ptr<const ClassMo
   DiscriminantFit fit{options, std::move(moments)};
   fit.centre = centre_of(*fit.moments, options.quadratic);
   fit.deviations = deviations_of(*fit.moments, fit.centre);
-  estimate_precisions(fit);
   if (options.quadratic) {
-    for (const Precision& precision : fit.precisions) fit.constants.push_back(-precision.log_determinant / 2);
+    fit_quadratic(fit);
   } else {
-    set_linear_terms(fit);
+    fit_linear(fit);
   }
   if (!all_finite(fit.constants)) refuse_overflow();
   return std::make_shared<const DiscriminantFit>(std::move(fit));

@@ -119,7 +119,7 @@ double distance_work(const DiscriminantFit& fit) {
   double work = 3.0 * static_cast<double>(fit.n_classes() * fit.n_features());
   for (const Precision& precision : fit.precisions) {
     work += static_cast<double>(precision.whitener.cells().size() +
-                                2 * precision.residuals.rows * fit.n_features());
+                                2 * precision.residuals.rows() * fit.n_features());
   }
   return work;
 }

@@ -2,7 +2,6 @@
 
 #include "discriminant/scorer.hpp"
 #include "hanbetsu/discriminant.hpp"
-#include "runtime/dense.hpp"
 
 namespace hanbetsu {
 namespace {
@@ -10,7 +9,8 @@ namespace {
 // M, or M Z inv(D) in the notation of precision.hpp.
 std::vector<double> projection_of(const Precision& precision) {
   if (!precision.is_low_rank()) return {precision.whitener.cells().begin(), precision.whitener.cells().end()};
-  const Matrix unscaled = product(precision.whitener.view(), precision.residuals);
+  Matrix unscaled(precision.whitener.rows(), precision.inverse_ridge.size());
+  precision.residuals.add_combinations(precision.whitener.view(), unscaled);
   std::vector<double> cells(unscaled.cells().begin(), unscaled.cells().end());
   for (std::size_t i = 0; i < cells.size(); ++i) cells[i] *= precision.inverse_ridge[i % unscaled.columns()];
   return cells;

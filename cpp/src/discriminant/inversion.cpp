@@ -1,11 +1,30 @@
 #include "discriminant/inversion.hpp"
 
 #include <cmath>
+#include <utility>
 
-#include "discriminant/wide.hpp"
 #include "runtime/dense.hpp"
 
 namespace hanbetsu {
+namespace {
+
+// A logarithm is taken only when the running product nears the end of float64's range.
+double log_of_product(std::span<const double> values, std::span<const std::size_t> chosen) {
+  constexpr double far = 1e250;
+  double logs = 0;
+  double product = 1;
+  for (const std::size_t j : chosen) {
+    const double next = product * values[j];
+    if (next < far && next > 1 / far) {
+      product = next;
+    } else {
+      logs += std::log(std::exchange(product, values[j]));
+    }
+  }
+  return logs + std::log(product);
+}
+
+}  // namespace
 
 Precision precision_of(Factor factor, const Columns& columns) {
   Precision precision;
@@ -59,7 +78,7 @@ std::optional<Precision> DenseForm::invert(double share, std::vector<double> rid
 
 Spectrum LowRankForm::spectrum() const {
   Spectrum sums;
-  for (std::size_t i = 0; i < z.rows; ++i) {
+  for (std::size_t i = 0; i < z.rows(); ++i) {
     for (std::size_t j = 0; j <= i; ++j) {
       const double cell = roots[i] * roots[j] * gram(i, j);
       sums.trace += i == j ? cell : 0;
@@ -78,16 +97,18 @@ std::optional<Precision> LowRankForm::invert(double share, std::vector<double> r
   const std::size_t any = columns.kept.front();
   const double scale = ridge_follows_scale ? share * columns.variances[any] / precision.ridge[any] : share;
   Matrix& core = precision.whitener;
-  core = ridge_follows_scale ? gram.copy() : weighted_gram(z, precision.inverse_ridge);
-  for (std::size_t i = 0; i < z.rows; ++i) {
+  core = Matrix(ridge_follows_scale
+                    ? gram
+                    : z.gram(precision.inverse_ridge).view().block({0, z.rows()}, {0, z.rows()}));
+  for (std::size_t i = 0; i < z.rows(); ++i) {
     for (std::size_t j = 0; j <= i; ++j) core(i, j) *= scale * roots[i] * roots[j];
     if (!(++core(i, i) * rank_tolerance < 1)) return {};
   }
   if (cholesky(core.view()) > 0) return {};
-  for (std::size_t i = 0; i < z.rows; ++i) precision.log_determinant += 2 * std::log(core(i, i));
-  for (const std::size_t j : columns.kept) precision.log_determinant += std::log(precision.ridge[j]);
+  for (std::size_t i = 0; i < z.rows(); ++i) precision.log_determinant += 2 * std::log(core(i, i));
+  precision.log_determinant += log_of_product(precision.ridge, columns.kept);
   invert_lower(core.view());
-  for (std::size_t i = 0; i < z.rows; ++i) {
+  for (std::size_t i = 0; i < z.rows(); ++i) {
     for (std::size_t j = 0; j <= i; ++j) core(i, j) *= std::sqrt(share) * roots[j];
   }
   return precision;

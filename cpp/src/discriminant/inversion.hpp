@@ -29,9 +29,9 @@ struct DenseForm {
 
 struct LowRankForm {
   const Columns& columns;
-  ConstMatrixView z;
+  Residuals z;
   std::vector<double> roots;  ///< The covariance is the scatter of the rows roots[i] * z[i].
-  const Matrix& gram;         ///< Of z on the scale of Columns.
+  ConstMatrixView gram;       ///< Of z on the scale of Columns.
   bool ridge_follows_scale;   ///< Whether the ridge is a multiple of that scale, so that `gram` serves again.
 
   [[nodiscard]] Spectrum spectrum() const;

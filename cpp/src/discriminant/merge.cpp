@@ -5,8 +5,8 @@
 #include <numeric>
 
 #include "discriminant/moments.hpp"
+#include "discriminant/residuals.hpp"
 #include "runtime/dense.hpp"
-#include "runtime/interrupt.hpp"
 
 namespace hanbetsu {
 namespace {
@@ -50,26 +50,24 @@ void add_rows(MatrixView sum, ConstMatrixView rows) {
 ClassMoments merge_wide(const ClassMoments& first, const ClassMoments& second, ClassMoments sum) {
   absorb_means(sum, first);
   const Matrix bridges = absorb_means(sum, second);
-  std::vector<ConstMatrixView> pieces;
+  const auto in_both = [&](std::size_t k) { return first.weights[k] > 0 && second.weights[k] > 0; };
   sum.starts.push_back(0);
   for (std::size_t k = 0; k < sum.n_classes(); ++k) {
-    const bool in_both = first.weights[k] > 0 && second.weights[k] > 0;
-    sum.starts.push_back(sum.starts.back());
-    for (const ConstMatrixView piece : {first.residuals.view().row_block(first.residual_rows({k, k + 1})),
-                                        second.residuals.view().row_block(second.residual_rows({k, k + 1})),
-                                        bridges.view().row_block({k, in_both ? k + 1 : k})}) {
-      pieces.push_back(piece);
-      sum.starts.back() += piece.rows;
-    }
+    sum.starts.push_back(sum.starts.back() + first.residual_rows({k, k + 1}).size() +
+                         second.residual_rows({k, k + 1}).size() + (in_both(k) ? 1 : 0));
   }
-  sum.residuals = Matrix::uninitialised(sum.starts.back(), sum.n_features());
-  double* out = sum.residuals.row(0);
-  for (const ConstMatrixView piece : pieces) {
-    for (std::size_t i = 0; i < piece.rows; ++i) {
-      out = std::copy_n(&piece(i, 0), piece.columns, out);
-      check_interrupt();
+  sum.strips = Strips(sum.starts.back(), sum.n_features(), false);
+  for_each_strip(sum.strips, [&](std::size_t strip) {
+    const MatrixView out = sum.strips.doubles(strip);
+    for (std::size_t k = 0; k < sum.n_classes(); ++k) {
+      std::size_t row = sum.starts[k];
+      for (const Residuals& part : {Residuals(first, {k, k + 1}), Residuals(second, {k, k + 1})}) {
+        part.read(strip, out.row_block({row, row + part.rows()}));
+        row += part.rows();
+      }
+      if (in_both(k)) std::copy_n(&bridges(k, sum.strips.features(strip).begin), out.columns, &out(row, 0));
     }
-  }
+  });
   return sum;
 }
 
@@ -81,8 +79,7 @@ void absorb(ClassMoments& sum, const ClassMoments& other) {
   for (std::size_t index = 0; index < sum.n_squares(); ++index) {
     const Range classes = sum.per_class ? Range{index, index + 1} : Range{0, sum.n_classes()};
     if (sum.per_class && other.weights[index] == 0) continue;
-    if (other.is_wide())
-      add_rows(sum.square(index), other.residuals.view().row_block(other.residual_rows(classes)));
+    if (other.is_wide()) add_rows(sum.square(index), Residuals(other, classes).dense().view());
     for (std::size_t k = classes.begin; !other.is_wide() && k < std::min(classes.end, other.n_squares());
          ++k) {
       add_lower(sum.square(index), other.square(k));
@@ -113,7 +110,8 @@ ClassMoments renumber(const ClassMoments& moments, std::span<const std::size_t> 
     std::copy_n(moments.offsets.row(k), features, result.offsets.row(positions[k]));
   }
   if (moments.is_wide()) {
-    result.residuals = moments.residuals.copy();
+    result.strips = moments.strips.copy();
+    result.roots = moments.roots;
     result.starts.resize(classes + 1);
     for (std::size_t k = 0; k < positions.size(); ++k) {
       result.starts[positions[k] + 1] = moments.residual_rows({k, k + 1}).size();

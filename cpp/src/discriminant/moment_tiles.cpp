@@ -63,37 +63,11 @@ void centre(const RowGroup& group, double* offset, double* panels) {
   }
 }
 
-void centre_strip(const RowStrip& strip, double* __restrict offset, double* __restrict out,
-                  std::size_t stride, double* __restrict squares) {
-  const double* const anchor = strip.rows[0];
-  const std::size_t columns = strip.columns;
-  for (std::size_t i = 0; i < strip.count; ++i) {
-    const double* const x = strip.rows[i];
-    const double share = strip.weights[i] / strip.weight;
-    for (std::size_t j = 0; j < columns; ++j) offset[j] += share * (x[j] - anchor[j]);
-  }
-  for (std::size_t i = 0; i < strip.count; ++i, out += stride) {
-    const double* const x = strip.rows[i];
-    const double root = __builtin_sqrt(strip.weights[i]);
-    std::size_t j = 0;
-    for (; j + width <= columns; j += width) {
-      __builtin_prefetch(out + stride + j, 1);
-      const V residual = root * ((load(x + j) - load(anchor + j)) - load(offset + j));
-      store(out + j, residual);
-      store(squares + j, load(squares + j) + residual * residual);
-    }
-    for (; j < columns; ++j) {
-      out[j] = root * ((x[j] - anchor[j]) - offset[j]);
-      squares[j] += out[j] * out[j];
-    }
-  }
-}
-
 }  // namespace
 
 template <>
 const MomentTiles& tiles_for<MomentTiles, ThisIsa>() {
-  static constexpr MomentTiles table{centre<double>, centre<float>, centre_strip};
+  static constexpr MomentTiles table{centre<double>, centre<float>};
   return table;
 }
 

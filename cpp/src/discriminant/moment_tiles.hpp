@@ -17,23 +17,11 @@ struct RowGroup {
   const double* anchor;
 };
 
-/// A strip of one class's rows of wide data. The first row is the anchor.
-struct RowStrip {
-  const double* const* rows;
-  std::size_t count;
-  std::size_t columns;
-  const double* weights;
-  double weight;  ///< Their sum.
-};
-
 struct MomentTiles {
   /// Both write count + 1 rows, packed as in runtime/dense_tiles.hpp: sqrt(w) (x - mean of the group), then
   /// the bridge to the earlier rows (see merge.cpp). They move `offset` to the mean of all.
   void (*centre_float64)(const RowGroup&, double* offset, double* panels);
   void (*centre_float32)(const RowGroup&, double* offset, double* panels);
-  /// Adds the mean's distance from the anchor to `offset`, writes sqrt(w) (x - mean) to rows `stride` apart,
-  /// and adds the squares of that to `squares`.
-  void (*centre_strip)(const RowStrip&, double* offset, double* out, std::size_t stride, double* squares);
 };
 
 }  // namespace hanbetsu

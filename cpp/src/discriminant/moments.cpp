@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "discriminant/residuals.hpp"
 #include "runtime/dense.hpp"
-#include "runtime/parallel.hpp"
 #include "runtime/refuse.hpp"
 
 namespace hanbetsu {
@@ -14,8 +14,6 @@ namespace {
 constexpr std::size_t narrow_features = 128;
 constexpr double cheap_cells = 1 << 20;
 constexpr double most_cells = 1 << 29;
-// Long runs of the residuals, whose sums still fit the first-level cache.
-constexpr std::size_t strip_features = 2048;
 
 double cells_of(std::size_t count, std::size_t size) {
   return static_cast<double>(count) * static_cast<double>(size) * static_cast<double>(size);
@@ -72,12 +70,12 @@ Matrix ClassMoments::scatter(Range classes, std::span<const std::size_t> feature
   const std::size_t size = features.size();
   Matrix sum(size, size);
   if (is_wide()) {
-    const ConstMatrixView all = residuals.view().row_block(residual_rows(classes));
-    Matrix chosen = Matrix::uninitialised(all.rows, size);
-    for (std::size_t i = 0; i < all.rows; ++i) {
-      for (std::size_t j = 0; j < size; ++j) chosen(i, j) = all(i, features[j]);
+    Matrix all = Residuals(*this, classes).dense();
+    for (std::size_t i = 0; size < n_features() && i < all.rows(); ++i) {
+      for (std::size_t j = 0; j < size; ++j) all(i, j) = all(i, features[j]);
     }
-    multiply_add(sum.view(), 1, chosen.view().transposed(), chosen.view(), Part::lower);
+    const ConstMatrixView chosen = all.view().block({0, all.rows()}, {0, size});
+    multiply_add(sum.view(), 1, chosen.transposed(), chosen, Part::lower);
     return sum;
   }
   for (std::size_t k = classes.begin; k < std::min(classes.end, n_squares()); ++k) {
@@ -92,17 +90,8 @@ Matrix ClassMoments::scatter(Range classes, std::span<const std::size_t> feature
 
 std::vector<double> ClassMoments::scatter_diagonal() const {
   if (!known_diagonal.empty()) return known_diagonal;
+  if (is_wide()) return Residuals(*this).squares();
   std::vector<double> diagonal(n_features());
-  if (is_wide()) {
-    parallel_blocks(n_features(), strip_features, 8.0 * static_cast<double>(residuals.rows()),
-                    [&](Range strip) {
-                      for (std::size_t i = 0; i < residuals.rows(); ++i) {
-                        const double* const row = residuals.row(i);
-                        for (std::size_t j = strip.begin; j < strip.end; ++j) diagonal[j] += row[j] * row[j];
-                      }
-                    });
-    return diagonal;
-  }
   for (std::size_t k = 0; k < n_squares(); ++k) {
     const ConstMatrixView part = square(k);
     for (std::size_t j = 0; j < n_features(); ++j) diagonal[j] += part(j, j);

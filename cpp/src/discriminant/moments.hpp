@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "discriminant/strips.hpp"
 #include "hanbetsu/data.hpp"
 #include "runtime/matrix.hpp"
 
@@ -28,7 +29,9 @@ struct ClassMoments {
   // The scatter takes one of two forms. Tall data: lower triangles of padded squares, one above the other.
   Matrix squares;
   // Wide data: S_k = Z'Z, where Z is rows starts[k] to starts[k + 1] of the residuals.
-  Matrix residuals;
+  // The strips hold either the residuals, or in half the room the float32 values that they are made from.
+  Strips strips;
+  std::vector<double> roots;  ///< Of the rows' weights, for those values.
   std::vector<std::size_t> starts;
   std::vector<double> known_diagonal;  ///< Of the scatter of all classes, if it came with the residuals.
 
@@ -49,7 +52,7 @@ struct ClassMoments {
   MatrixView square(std::size_t index);
   [[nodiscard]] ConstMatrixView square(std::size_t index) const;
 
-  /// The lower triangle of the scatter among `features`, summed over one class or over all.
+  /// The lower triangle of the scatter among `features`, in rising order, summed over one class or over all.
   [[nodiscard]] Matrix scatter(Range classes, std::span<const std::size_t> features) const;
   /// The diagonal of the scatter of all classes.
   [[nodiscard]] std::vector<double> scatter_diagonal() const;

@@ -8,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#include "discriminant/residuals.hpp"
 #include "runtime/matrix.hpp"
 
 namespace hanbetsu {
@@ -20,10 +21,10 @@ struct Precision {
 
   // Low rank only.
   std::vector<double> inverse_ridge;  ///< 0 for dropped features.
-  ConstMatrixView residuals;          ///< Z, which the moments own.
+  Residuals residuals;                ///< Z, which the moments own.
 
   [[nodiscard]] bool is_low_rank() const { return !inverse_ridge.empty(); }
-  void make_low_rank(ConstMatrixView z);
+  void make_low_rank(Residuals z);
 
   /// M x, or P x, for each column x.
   [[nodiscard]] Matrix project(ConstMatrixView columns) const;
@@ -31,6 +32,8 @@ struct Precision {
   void project(ConstMatrixView columns, double* out) const;
   /// inverse * x for each row x.
   [[nodiscard]] Matrix solve(ConstMatrixView rows) const;
+  /// The same for low rank, given that rows inv(D) Z' is factor * along.
+  [[nodiscard]] Matrix solve(ConstMatrixView rows, ConstMatrixView along, double factor) const;
 };
 
 }  // namespace hanbetsu

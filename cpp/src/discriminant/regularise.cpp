@@ -7,7 +7,6 @@
 
 #include "discriminant/covariance.hpp"
 #include "discriminant/inversion.hpp"
-#include "discriminant/wide.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/refuse.hpp"
 
@@ -27,8 +26,9 @@ double oas_amount(Spectrum spectrum, std::size_t features, double freedom) {
 
 class Estimator {
  public:
-  explicit Estimator(DiscriminantFit& fit)
+  Estimator(DiscriminantFit& fit, ConstMatrixView targets)
       : fit_(fit),
+        targets_(targets),
         moments_(*fit.moments),
         options_(fit.options),
         shrinks_(options_.automatic_shrinkage || options_.shrinkage > 0),
@@ -36,16 +36,18 @@ class Estimator {
         columns_(fit, pooled_blend_.divisor, options_.reg_param > 0 && !shrinks_),
         singular_(fit.n_covariances()) {}
 
-  void run() {
+  Matrix run() {
     fit_.precisions.resize(fit_.n_covariances());
     fit_.regularisation.shrinkage.resize(fit_.n_covariances());
     const std::size_t kept = columns_.kept.size();
     const bool tall =
         std::max(static_cast<double>(moments_.rows), moments_.total_weight()) > static_cast<double>(kept);
+    Matrix solved;
     if (moments_.is_wide() && kept > 0 && (!tall || fit_.n_features() > affordable_features)) {
-      estimate_low_rank();
+      solved = estimate_low_rank();
     } else {
       estimate_dense(tall && !shrinks_ && options_.reg_param == 0);
+      if (targets_.rows > 0) solved = fit_.precisions[0].solve(targets_);
     }
     for (std::size_t k = 0; k < singular_.size(); ++k) {
       const bool absent = options_.quadratic && moments_.weights[k] == 0;
@@ -53,6 +55,7 @@ class Estimator {
     }
     fit_.regularisation.dropped_features = columns_.dropped();
     fit_.regularisation.separating_features = std::move(columns_.separating);
+    return solved;
   }
 
  private:
@@ -98,24 +101,32 @@ class Estimator {
     });
   }
 
-  void estimate_low_rank() {
+  // The targets join the Gram matrix, which saves a pass over the residuals.
+  Matrix estimate_low_rank() {
     std::vector<double> reciprocals = columns_.variances;
     for (double& value : reciprocals) value = value > 0 ? 1 / value : 0;
     const bool shared = !options_.quadratic || options_.pooling > 0;
-    check_square_room(shared ? fit_.n_covariances() : 1, moments_.residuals.rows());
-    const Matrix shared_gram = shared ? weighted_gram(moments_.residuals.view(), reciprocals) : Matrix();
-    for_each_blend(static_cast<double>(moments_.residuals.cells().size()), [&](const Blend& blend) {
-      const ConstMatrixView z = moments_.residuals.view().row_block(moments_.residual_rows(blend.classes));
+    const Residuals all(moments_);
+    check_square_room(shared ? fit_.n_covariances() : 1, all.rows());
+    const Matrix shared_gram = shared ? all.gram(reciprocals, targets_) : Matrix();
+    for_each_blend(static_cast<double>(all.rows() * fit_.n_features()), [&](const Blend& blend) {
+      const Residuals z(moments_, blend.classes);
       std::vector<double> roots;
       for (std::size_t k = blend.classes.begin; k < blend.classes.end; ++k) {
         roots.insert(roots.end(), moments_.residual_rows({k, k + 1}).size(),
                      std::sqrt(blend.share_of(k) / blend.divisor));
       }
-      const Matrix own_gram = shared ? Matrix() : weighted_gram(z, reciprocals);
-      regularise(LowRankForm{columns_, z, std::move(roots), shared ? shared_gram : own_gram,
-                             options_.reg_param == 0},
-                 blend);
+      const Matrix own_gram = shared ? Matrix() : z.gram(reciprocals);
+      const ConstMatrixView gram =
+          (shared ? shared_gram : own_gram).view().block({0, z.rows()}, {0, z.rows()});
+      regularise(LowRankForm{columns_, z, std::move(roots), gram, options_.reg_param == 0}, blend);
     });
+    if (targets_.rows == 0) return {};
+    const Precision& precision = fit_.precisions[0];
+    const std::size_t any = columns_.kept.front();
+    return precision.solve(targets_,
+                           shared_gram.view().block({all.rows(), shared_gram.rows()}, {0, all.rows()}),
+                           columns_.variances[any] / precision.ridge[any]);
   }
 
   template <class Body>
@@ -163,6 +174,7 @@ class Estimator {
   }
 
   DiscriminantFit& fit_;
+  ConstMatrixView targets_;
   const ClassMoments& moments_;
   const DiscriminantOptions& options_;
   bool shrinks_;
@@ -173,6 +185,8 @@ class Estimator {
 
 }  // namespace
 
-void estimate_precisions(DiscriminantFit& fit) { Estimator(fit).run(); }
+Matrix estimate_precisions(DiscriminantFit& fit, ConstMatrixView targets) {
+  return Estimator(fit, targets).run();
+}
 
 }  // namespace hanbetsu

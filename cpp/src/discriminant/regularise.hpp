@@ -10,6 +10,7 @@ namespace hanbetsu {
 inline constexpr std::size_t affordable_features = 2048;
 
 /// Sets the fit's precisions and regularisation from its options, moments and deviations.
-void estimate_precisions(DiscriminantFit& fit);
+/// Returns inverse * x for each row x of `targets`, which only LDA may have.
+Matrix estimate_precisions(DiscriminantFit& fit, ConstMatrixView targets);
 
 }  // namespace hanbetsu

@@ -54,7 +54,10 @@ void add_wilks(DiscriminantSummary& summary, Sizes sizes, bool singular) {
 Matrix times_scatter(const DiscriminantFit& fit, ConstMatrixView axes) {
   const ClassMoments& moments = *fit.moments;
   if (moments.is_wide()) {
-    return product(product(axes, moments.residuals.view().transposed()).view(), moments.residuals.view());
+    const Residuals z(moments);
+    Matrix products(axes.rows, axes.columns);
+    z.add_combinations(z.times(axes.transposed()).view().transposed(), products);
+    return products;
   }
   Matrix scatter(fit.n_features(), fit.n_features());
   for (std::size_t k = 0; k < moments.n_squares(); ++k) {

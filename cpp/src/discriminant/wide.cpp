@@ -2,32 +2,37 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cmath>
+#include <limits>
 
-#include "discriminant/moment_tiles.hpp"
-#include "runtime/dense.hpp"
+#include "discriminant/strip_tiles.hpp"
+#include "runtime/checks.hpp"
 #include "runtime/dense_tiles.hpp"
 #include "runtime/dispatch.hpp"
-#include "runtime/interrupt.hpp"
-#include "runtime/parallel.hpp"
+#include "runtime/element.hpp"
 #include "runtime/refuse.hpp"
 #include "runtime/table.hpp"
 
 namespace hanbetsu {
 namespace {
 
-// A strip of every row is read at once. It should stay in cache, yet memory is fast only in long runs.
-constexpr std::size_t strip_cells = 1 << 16;
-constexpr std::size_t least_part_features = 4 * panel_depth;
-// A tile asks ahead for one run at most, so runs must be longer than a panel for the tiles to cover them all.
-constexpr std::size_t run_features = 2 * panel_depth;
-constexpr std::size_t least_strip_features = 64;
-constexpr std::size_t most_gram_parts = 16;
-constexpr std::size_t all_parts_cells = 1 << 21;
+// Some strips of every row are copied at once. They should stay in cache, yet memory is fast only in long
+// runs.
+constexpr std::size_t copied_cells = 1 << 16;
 
 // Centring fills in a sparse table, which can be small in memory whatever its shape.
 constexpr std::size_t most_densified_cells = std::size_t{1} << 29;
+
+bool float32_holds(const Table& table) {
+  const auto is_short = [](Element element) {
+    return with_element(element, nullptr, []<class T>(const T*) {
+      return std::numeric_limits<T>::digits <= std::numeric_limits<float>::digits;
+    });
+  };
+  if (table.layout == Table::Layout::columns)
+    return std::ranges::all_of(table.columns, is_short, &Column::element);
+  return table.layout == Table::Layout::strided && is_short(table.element);
+}
 
 struct Member {
   std::size_t row;
@@ -47,45 +52,95 @@ std::vector<std::vector<Member>> members_of(const Dataset& data) {
   return members;
 }
 
-void centre_strip(ConstMatrixView values, Range strip, std::span<const Member> members, std::size_t k,
-                  ClassMoments& moments) {
-  const Scratch<const double*> rows(members.size());
-  const Scratch<double> weights(members.size());
-  for (std::size_t i = 0; i < members.size(); ++i) {
-    rows[i] = &values(members[i].row, 0);
-    weights[i] = members[i].weight;
-  }
-  std::copy_n(rows[0], strip.size(), &moments.anchors(k, strip.begin));
-  tiles<MomentTiles>().centre_strip(
-      {rows.data(), members.size(), strip.size(), weights.data(), moments.weights[k]},
-      &moments.offsets(k, strip.begin), &moments.residuals(moments.starts[k], strip.begin),
-      moments.n_features(), &moments.known_diagonal[strip.begin]);
-}
-
-void add_weighted_gram(ConstMatrixView z, std::span<const double> weights, Range features, Matrix& sum) {
-  const auto& dense = tiles<DenseTiles>();
-  const Scratch<const std::byte*> next(z.rows);
-  const Scratch<double> panels(panel_depth * round_up(z.rows, dense.panel_columns));
-  std::array<double, panel_depth> roots;
-  Lookahead ahead;
-  for (std::size_t first = features.begin; first < features.end; first += panel_depth) {
-    const std::size_t depth = std::min(panel_depth, features.end - first);
-    for (std::size_t j = 0; j < depth; ++j) roots[j] = std::sqrt(weights[first + j]);
-    parallel_blocks(z.rows, 16 * dense.panel_columns, 8.0 * panel_depth, [&](Range rows) {
-      dense.pack({&z(rows.begin, first), 1, z.row_stride}, depth, rows.size(), roots.data(),
-                 &panels[rows.begin * depth]);
-    });
-    if (const std::size_t later = first + run_features; (first - features.begin) % run_features == 0) {
-      const std::size_t count = later < features.end ? z.rows : 0;
-      for (std::size_t i = 0; i < count; ++i) next[i] = reinterpret_cast<const std::byte*>(&z(i, later));
-      ahead = Lookahead::over(next.data(), count, run_features * sizeof(double),
-                              run_features * gram_products(z.rows));
+class Keeper {
+ public:
+  Keeper(const Dataset& data, ClassMoments& moments) : table_(data.table), moments_(moments) {
+    const std::vector<std::vector<Member>> members = members_of(data);
+    moments.starts.push_back(0);
+    for (std::size_t k = 0; k < data.n_classes; ++k) {
+      for (const Member& member : members[k]) moments.weights[k] += member.weight;
+      for (const Member& member : members[k]) {
+        sources_.push_back(member.row);
+        shares_.push_back(member.weight / moments.weights[k]);
+        moments.roots.push_back(std::sqrt(member.weight));
+      }
+      moments.starts.push_back(moments.rows = sources_.size());
     }
-    add_packed_gram(sum.row(0), sum.columns(), z.rows, panels.data(), depth, ahead);
-    ahead.skip(depth * gram_products(z.rows));
-    check_interrupt();
+    moments.strips = Strips(moments.rows, table_.features, float32_holds(table_));
+    moments.known_diagonal.resize(table_.features);
   }
-}
+
+  void keep(Range run) {
+    // Tiles read whole vectors, which in the last strip could run past the array.
+    const std::size_t split =
+        is_real_row_major(table_) ? std::min(run.end, moments_.strips.count() - 1) : run.begin;
+    for (std::size_t strip = run.begin; strip < split; ++strip)
+      keep_strip(table_, strip, moments_.strips.features(strip).begin);
+    const std::size_t at_once =
+        std::max<std::size_t>(1, copied_cells / ((table_.rows + 1) * moments_.strips.width()));
+    for (std::size_t first = split; first < run.end; first += at_once)
+      keep_copy({first, std::min(run.end, first + at_once)});
+  }
+
+  // A value that is not finite spoils its column's mean, unless its row has no weight. Reading names it.
+  void check() const {
+    if (!is_real_row_major(table_)) return;
+    if (sources_.size() < table_.rows || !all_finite(moments_.offsets.cells()))
+      check_rows(table_, {0, table_.rows});
+  }
+
+ private:
+  void keep_copy(Range strips) {
+    const Range features{moments_.strips.features(strips.begin).begin,
+                         moments_.strips.features(strips.end - 1).end};
+    // One vector more keeps the rows out of each other's cache sets.
+    const std::size_t stride = round_up(features.size(), max_lanes<double>) + max_lanes<double>;
+    const Scratch<double> values(table_.rows * stride);
+    for (std::size_t i = 0; i < table_.rows; ++i)
+      std::fill_n(&values[i * stride + features.size()], max_lanes<double>, 0.0);
+    read_rows(table_, {0, table_.rows}, features, nullptr, values.data(), stride);
+    for (std::size_t strip = strips.begin; strip < strips.end; ++strip) {
+      keep_strip(Table::row_major(values.data(), table_.rows, stride), strip,
+                 moments_.strips.features(strip).begin - features.begin);
+    }
+  }
+
+  // The strip starts at this column of `source`.
+  void keep_strip(const Table& source, std::size_t strip, std::size_t column) {
+    const Scratch<const void*> rows(sources_.size());
+    with_element(source.element, source.data, [&](const auto* data) {
+      std::ranges::transform(sources_, rows.data(),
+                             [&](std::size_t row) { return data + offset(row, source.row_stride) + column; });
+    });
+    const auto& tile = tiles<StripTiles>();
+    Strips& strips = moments_.strips;
+    const Range features = strips.features(strip);
+    std::array<double, panel_depth> anchor;
+    std::array<double, panel_depth> shift;
+    std::array<double, panel_depth> squares{};
+    for (std::size_t k = 0; k < moments_.n_classes(); ++k) {
+      const Range own = moments_.residual_rows({k, k + 1});
+      if (own.size() == 0) continue;
+      const NewStrip job{
+          &rows[own.begin],    source.element == Element::float32, own.size(),    features.size(),
+          &shares_[own.begin], &moments_.roots[own.begin],         anchor.data(), shift.data(),
+          squares.data()};
+      if (strips.is_single()) {
+        tile.keep_values(job, &strips.singles(strip)(own.begin, 0), strips.width());
+      } else {
+        tile.keep_residuals(job, &strips.doubles(strip)(own.begin, 0), strips.width());
+      }
+      std::copy_n(anchor.data(), features.size(), &moments_.anchors(k, features.begin));
+      std::copy_n(shift.data(), features.size(), &moments_.offsets(k, features.begin));
+    }
+    std::copy_n(squares.data(), features.size(), &moments_.known_diagonal[features.begin]);
+  }
+
+  const Table& table_;
+  ClassMoments& moments_;
+  std::vector<std::size_t> sources_;  // The table's row for each row that is kept.
+  std::vector<double> shares_;
+};
 
 }  // namespace
 
@@ -97,45 +152,11 @@ ClassMoments accumulate_wide(const Dataset& data, bool per_class) {
     refuse("This sparse X would take ", rows, " x ", features, " numbers once centred, and the limit is ",
            most_densified_cells, ". Use fewer features, or a linear SVC.");
   }
-  const std::vector<std::vector<Member>> members = members_of(data);
   ClassMoments moments(data.n_classes, features, per_class);
-  moments.starts.push_back(0);
-  for (std::size_t k = 0; k < data.n_classes; ++k) {
-    for (const Member& member : members[k]) moments.weights[k] += member.weight;
-    moments.starts.push_back(moments.rows += members[k].size());
-  }
-  moments.residuals = Matrix::uninitialised(moments.rows, features);
-  moments.known_diagonal.resize(features);
-  touch_pages(std::as_writable_bytes(moments.residuals.cells()));
-
-  const std::size_t width =
-      std::max(least_strip_features, round_up(strip_cells / (rows + 1), max_lanes<double>));
-  parallel_blocks(features, width, 32.0 * static_cast<double>(rows), [&](Range strip) {
-    const Scratch<double> values(rows * strip.size());
-    read_rows(data.table, {0, rows}, strip, nullptr, values.data(), strip.size());
-    for (std::size_t k = 0; k < data.n_classes; ++k) {
-      if (!members[k].empty())
-        centre_strip({values.data(), rows, strip.size()}, strip, members[k], k, moments);
-    }
-  });
+  Keeper keeper(data, moments);
+  for_each_run(moments.strips, [&](Range run) { keeper.keep(run); });
+  keeper.check();
   return moments;
-}
-
-Matrix weighted_gram(ConstMatrixView z, std::span<const double> weights) {
-  const std::size_t cells = z.rows * z.rows;
-  const std::size_t parts = std::bit_floor(std::clamp<std::size_t>(
-      std::min(all_parts_cells / (cells + 1), z.columns / least_part_features), 1, most_gram_parts));
-  std::vector<Matrix> sums(parts);
-  parallel_for(parts, static_cast<double>(cells) * static_cast<double>(z.columns), [&](std::size_t part) {
-    sums[part] = Matrix(z.rows, round_up(z.rows, max_lanes<double>));
-    add_weighted_gram(z, weights, {z.columns * part / parts, z.columns * (part + 1) / parts}, sums[part]);
-  });
-  for (std::size_t part = 1; part < parts; ++part) {
-    std::ranges::transform(sums[0].cells(), sums[part].cells(), sums[0].cells().begin(), std::plus());
-  }
-  Matrix gram(z.rows, z.rows);
-  for (std::size_t i = 0; i < z.rows; ++i) std::copy_n(sums[0].row(i), i + 1, gram.row(i));
-  return gram;
 }
 
 }  // namespace hanbetsu

@@ -8,6 +8,7 @@
 
 #include "model/bytes.hpp"
 #include "model/checksum.hpp"
+#include "runtime/interrupt.hpp"
 #include "runtime/memory.hpp"
 #include "runtime/range.hpp"
 #include "runtime/refuse.hpp"
@@ -97,6 +98,17 @@ void ArchiveWriter::begin_array(std::string_view name, ArrayType type, std::size
 void ArchiveWriter::put_reals(std::string_view name, std::span<const double> values) {
   begin_array(name, ArrayType::reals, values.size(), values.size_bytes());
   append(std::as_bytes(values));
+}
+
+void ArchiveWriter::put_rows(std::string_view name, std::size_t rows, std::size_t columns,
+                             const std::function<Matrix(Range)>& make) {
+  constexpr std::size_t block_cells = 1 << 15;
+  begin_array(name, ArrayType::reals, rows * columns, rows * columns * sizeof(double));
+  const std::size_t step = divide_up(block_cells, columns);
+  for (std::size_t i = 0; i < rows; i += step) {
+    append(std::as_bytes(make({i, std::min(rows, i + step)}).cells()));
+    check_interrupt();
+  }
 }
 
 void ArchiveWriter::put_integers(std::string_view name, std::span<const std::int64_t> values) {

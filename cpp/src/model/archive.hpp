@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <span>
 #include <string>
@@ -25,6 +26,9 @@ enum class ArrayType : std::uint8_t { reals = 1, integers = 2, texts = 3 };
 class ArchiveWriter {
  public:
   void put_reals(std::string_view name, std::span<const double> values);
+  /// The same for a matrix that is made a block of rows at a time.
+  void put_rows(std::string_view name, std::size_t rows, std::size_t columns,
+                const std::function<Matrix(Range)>& make);
   void put_integers(std::string_view name, std::span<const std::int64_t> values);
   void put_texts(std::string_view name, std::span<const std::string> values);
   void put_real(std::string_view name, double value) { put_reals(name, {&value, 1}); }
