@@ -1,7 +1,7 @@
 // From rows to moments in one pass.
 //
-// Rows queue up by class. A full queue is centred on its own mean, which costs no accuracy wherever the data
-// lie, and added to the class's scatter by one matrix product. Chunks of rows are merged in pairs.
+// Rows queue up by class. A full queue is centred on a mean of its class, which costs no accuracy wherever
+// the data lie, and added to the class's scatter by one matrix product. Chunks of rows are merged in pairs.
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -81,6 +81,8 @@ class Accumulator {
     add_in_place({rows.begin, split});
     add_copied({split, rows.end});
     drain();
+    for (std::size_t k = 0; k < moments_.n_squares(); ++k)
+      centring_.unfold(moments_.square(k).data, padded_, columns_);
     for (std::size_t k = 0; k < data_.n_classes; ++k) {
       std::copy_n(anchor(k), features_, moments_.anchors.row(k));
       std::copy_n(offset(k), features_, moments_.offsets.row(k));
@@ -193,9 +195,17 @@ class Accumulator {
   }
 
   [[gnu::noinline]] void flush(std::size_t k, std::size_t count, Lookahead& ahead) {
-    RowGroup group{
-        &queues_[k * queue_rows], count,    columns_, nullptr, roots_.data(), static_cast<double>(count),
-        moments_.weights[k],      anchor(k)};
+    RowGroup group{&queues_[k * queue_rows],
+                   count,
+                   columns_,
+                   nullptr,
+                   roots_.data(),
+                   static_cast<double>(count),
+                   moments_.weights[k],
+                   anchor(k),
+                   offset(k),
+                   moments_.square(moments_.per_class ? k : 0).data,
+                   padded_};
     if (!data_.weights.empty()) {
       group.weights = &queue_weights_[k * queue_rows];
       group.weight = 0;
@@ -203,12 +213,11 @@ class Accumulator {
       for (std::size_t i = 0; i < count; ++i) roots_[i] = std::sqrt(group.weights[i]);
     }
     if (group.earlier_weight == 0) set_anchor(k, group);
-    (single_ ? centring_.centre_float32 : centring_.centre_float64)(group, offset(k), panels_.data());
+    const double sign =
+        (single_ ? centring_.centre_float32 : centring_.centre_float64)(group, panels_.data(), ahead);
     moments_.weights[k] += group.weight;
     moments_.rows += count;
-    add_packed_gram(moments_.square(moments_.per_class ? k : 0).data, padded_, group.columns, panels_.data(),
-                    count + 1, ahead);
-    ahead.skip(count * gram_products(columns_));
+    add_packed_gram(group.square, padded_, group.columns, panels_.data(), count + 1, ahead, {sign, true});
     if (++flushes_ % 64 == 0) check_interrupt();
   }
 

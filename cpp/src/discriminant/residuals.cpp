@@ -122,6 +122,7 @@ void Residuals::times(ConstMatrixView columns, std::span<const double> scales, d
         const ConstMatrixView z = row_block(some).view(strip, room.data());
         const std::span next = row_block(some).memory_of(strip + 1);
         const std::byte* const run = next.data();
+        Lookahead ahead = Lookahead::over(&run, 1, next.size(), z.rows * z.columns * count);
         dense.multiply({sum + some.begin * count,
                         count,
                         1,
@@ -131,7 +132,7 @@ void Residuals::times(ConstMatrixView columns, std::span<const double> scales, d
                         count,
                         {z.data, z.row_stride, 1},
                         panels.data()},
-                       Lookahead::over(&run, 1, next.size(), z.rows * z.columns * count));
+                       ahead);
       });
       if (strip % 16 == 15) check_interrupt();
     }
@@ -214,8 +215,8 @@ void Residuals::add_gram(std::span<const double> weights, ConstMatrixView more, 
     });
     const std::span next = memory_of(strip + 1);
     const std::byte* const run = next.data();
-    add_packed_gram(sum.data, sum.row_stride, size, panels.data(), depth,
-                    Lookahead::over(&run, 1, next.size(), depth * gram_products(size) + 1));
+    Lookahead ahead = Lookahead::over(&run, 1, next.size(), depth * gram_products(size) + 1);
+    add_packed_gram(sum.data, sum.row_stride, size, panels.data(), depth, ahead);
     check_interrupt();
   }
 }

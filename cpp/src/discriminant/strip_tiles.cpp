@@ -13,12 +13,6 @@ template <class Value>
   return root * ((x - anchor) - offset);
 }
 
-template <std::size_t Count, class T>
-[[gnu::always_inline]] inline void ask_for(const T* first) {
-  constexpr std::size_t line = cache_line / sizeof(T);
-  unroll<divide_up(Count, line)>([&](auto n) { __builtin_prefetch(first + n * line, 0, 2); });
-}
-
 // Takes Vectors vectors of columns at a time while they last, then half as many. The processor does not
 // foresee so many streams, so the second pass asks for the next strip.
 template <class From, class To, std::size_t Vectors = vector_registers / 4>
@@ -39,7 +33,7 @@ template <class From, class To, std::size_t Vectors = vector_registers / 4>
     for (std::size_t i = 0; i < strip.count; ++i) {
       const From* const row = row_at(i);
       const double root = strip.roots[i];
-      ask_for<Vectors * width>(row + stride);
+      prefetch<Vectors * width, Cache::second>(row + stride);
       unroll<Vectors>([&](auto v) {
         const V x = load_as<double>(row + v * width);
         const V z = residual(x, anchor[v], offset[v], root);
@@ -146,7 +140,7 @@ void for_each_band(const KeptStrip& strip, const Body& body) {
     decltype(B::take(sums)) own[B::count];
     unroll<B::count>([&](auto v) { own[v] = B::take(sums + j + v * B::step); });
     for (std::size_t i = 0; i < strip.count; ++i) {
-      ask_for<B::count * B::step>(band.row(i) + ahead);
+      prefetch<B::count * B::step, Cache::second>(band.row(i) + ahead);
       unroll<B::count>([&](auto v) { own[v] += weights[i * step] * band.at(i, v); });
     }
     unroll<B::count>([&](auto v) { B::put(sums + j + v * B::step, own[v]); });

@@ -17,17 +17,32 @@ constexpr std::size_t tallies = 4;
 constexpr std::size_t least_block_rows = 1 << 16;
 constexpr double work_per_label = 8;
 
-std::vector<double> class_totals(const Dataset& data, Range rows) {
-  std::vector<double> totals(tallies * data.n_classes);
-  for (std::size_t i = rows.begin; i < rows.end; ++i) {
-    const auto k = static_cast<std::size_t>(data.classes[i]);
-    if (k >= data.n_classes) {
-      refuse("Row ", i, " has class ", data.classes[i], ". Classes must be from 0 to ", data.n_classes - 1,
-             ".");
-    }
-    totals[k * tallies + i % tallies] += data.weight(i);
+[[noreturn]] void refuse_class(std::size_t row, std::int32_t k, std::size_t n_classes) {
+  refuse("Row ", row, " has class ", k, ". Classes must be from 0 to ", n_classes - 1, ".");
+}
+
+template <class Total, class Weight>
+std::vector<double> class_totals(const Dataset& data, Range rows, const Weight& weight) {
+  const std::int32_t* const classes = data.classes.data();
+  const std::size_t n_classes = data.n_classes;
+  std::vector<Total> totals(tallies * n_classes);
+  const auto add = [&](std::size_t i, std::size_t tally) {
+    const auto k = static_cast<std::size_t>(classes[i]);
+    if (k >= n_classes) refuse_class(i, classes[i], n_classes);
+    totals[k * tallies + tally] += weight(i);
+  };
+  std::size_t i = rows.begin;
+  for (; i + tallies <= rows.end; i += tallies) {
+#pragma GCC unroll 4
+    for (std::size_t tally = 0; tally < tallies; ++tally) add(i + tally, tally);
   }
-  return totals;
+  for (; i < rows.end; ++i) add(i, i % tallies);
+  return {totals.begin(), totals.end()};
+}
+
+std::vector<double> class_totals(const Dataset& data, Range rows) {
+  if (data.weights.empty()) return class_totals<std::size_t>(data, rows, [](std::size_t) { return 1U; });
+  return class_totals<double>(data, rows, [weights = data.weights](std::size_t i) { return weights[i]; });
 }
 
 }  // namespace

@@ -32,6 +32,7 @@ TileSource source_of(ConstMatrixView view) { return {view.data, view.row_stride,
 void multiply_block(MatrixView c, double scale, ConstMatrixView a, ConstMatrixView b, std::size_t reach) {
   const auto& dense = tiles<DenseTiles>();
   const Scratch<double> panels(std::min(panel_depth, a.columns) * round_up(c.columns, dense.panel_columns));
+  Lookahead none;
   std::array<double, panel_depth> scales;
   std::fill_n(scales.begin(), std::min(panel_depth, a.columns), scale);
   for (std::size_t k = 0; k < a.columns; k += panel_depth) {
@@ -40,7 +41,7 @@ void multiply_block(MatrixView c, double scale, ConstMatrixView a, ConstMatrixVi
     dense.pack(source_of(b.row_block(depth)), depth.size(), c.columns, scales.data(), panels.data());
     dense.multiply({c.data, c.row_stride, c.column_stride, c.rows, c.columns, depth.size(), reach,
                     source_of(a.block({0, a.rows}, depth)), panels.data()},
-                   {});
+                   none);
   }
 }
 
@@ -148,26 +149,27 @@ void multiply_add(MatrixView c, double scale, ConstMatrixView a, ConstMatrixView
 }
 
 void add_packed_gram(double* c, std::size_t stride, std::size_t size, const double* panels, std::size_t depth,
-                     Lookahead ahead) {
+                     Lookahead& ahead, ProductForm form) {
   const auto& dense = tiles<DenseTiles>();
   const std::size_t step = dense.panel_columns;
   const std::size_t count = divide_up(size, step);
-  parallel_for(count, size < threaded_gram_size ? 0 : static_cast<double>(size * size * depth),
-               [&](std::size_t task) {
-                 const std::size_t i = (count - 1 - task) * step;  // The longest band first.
-                 Lookahead own = ahead;
-                 own.skip((gram_products(size) - gram_products(std::min(size, i + step))) * depth);
-                 dense.multiply({c + i * stride,
-                                 stride,
-                                 1,
-                                 std::min(step, size - i),
-                                 std::min(i + step, round_up(size, max_lanes<double>)),
-                                 depth,
-                                 i + 1,
-                                 {panels + i * depth, 1, step},
-                                 panels},
-                                own);
-               });
+  const auto band = [&](std::size_t task) -> PanelProduct {
+    const std::size_t i = (count - 1 - task) * step;  // The longest first.
+    const std::size_t columns = std::min(i + step, round_up(size, max_lanes<double>));
+    return {c + i * stride, stride, 1,     std::min(step, size - i),
+            columns,        depth,  i + 1, {panels + i * depth, 1, step},
+            panels,         form};
+  };
+  if (size < threaded_gram_size) {
+    for (std::size_t task = 0; task < count; ++task) dense.multiply(band(task), ahead);
+    return;
+  }
+  parallel_for(count, static_cast<double>(size * size * depth), [&](std::size_t task) {
+    Lookahead own = ahead;
+    own.skip((gram_products(size) - gram_products(std::min(size, (count - task) * step))) * depth);
+    dense.multiply(band(task), own);
+  });
+  ahead.skip(gram_products(size) * depth);
 }
 
 Matrix product(ConstMatrixView a, ConstMatrixView b) {

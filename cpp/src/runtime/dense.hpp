@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <span>
 
-#include "runtime/lookahead.hpp"
+#include "runtime/dense_tiles.hpp"
 #include "runtime/matrix.hpp"
 
 namespace hanbetsu {
@@ -20,7 +20,7 @@ void multiply_add(MatrixView c, double scale, ConstMatrixView a, ConstMatrixView
 /// c += z'z on and below the diagonal, for z of `depth` rows packed as in dense_tiles.hpp. The rows of c
 /// must have room for `size` columns rounded up to max_lanes<double>.
 void add_packed_gram(double* c, std::size_t stride, std::size_t size, const double* panels, std::size_t depth,
-                     Lookahead ahead = {});
+                     Lookahead& ahead, ProductForm form = {});
 
 /// About how many products that takes for each row of z.
 constexpr std::size_t gram_products(std::size_t size) { return size * (size + 4) / 2; }

@@ -59,10 +59,15 @@ template <std::size_t Rows, std::size_t Vectors>
     __builtin_prefetch(c + r * stride);
     __builtin_prefetch(c + r * stride + Vectors * width - 1);
   });
-  V sums[Rows][Vectors] = {};
-  accumulate_products(sums, job.a.data + i * job.a.row_stride, job.a.row_stride, job.a.column_stride,
-                      job.b + j * job.depth, panel_columns, job.depth,
-                      ahead.take(job.depth, Rows * Vectors * width));
+  const double* const a = job.a.data + i * job.a.row_stride;
+  const double* const b = job.b + j * job.depth;
+  V sums[Rows][Vectors];
+  unroll<Vectors>([&](auto v) {
+    const V first = load(b + v * width) * job.form.first_sign;
+    unroll<Rows>([&](auto r) { sums[r][v] = a[r * job.a.row_stride] * first; });
+  });
+  accumulate_products(sums, a + job.a.column_stride, job.a.row_stride, job.a.column_stride, b + panel_columns,
+                      panel_columns, job.depth - 1, ahead.take(job.depth, Rows * Vectors * width));
   if (job.c_column_stride == 1 && j + Vectors * width <= job.columns) {
     unroll<Rows * Vectors>([&](auto n) {
       double* const cell = c + n / Vectors * stride + n % Vectors * width;
@@ -85,7 +90,9 @@ template <std::size_t Rows, std::size_t Vectors>
 template <std::size_t Rows>
 void multiply_panel(const PanelProduct& job, std::size_t i, std::size_t j, Lookahead& ahead) {
   for (; i + Rows <= job.rows; i += Rows) {
-    const std::size_t end = least(job.columns, i + Rows - 1 + job.reach);
+    const std::size_t reach = i + Rows - 1 + job.reach;
+    const std::size_t end =
+        least(job.columns, has_square_tiles && job.form.below_blocks ? (reach - 1) / width * width : reach);
     if (end <= j) continue;
     with_constant<panel_vectors>(least(panel_vectors, divide_up(end - j, width)),
                                  [&](auto vectors) { multiply_tile<Rows, vectors>(job, i, j, ahead); });
@@ -93,7 +100,7 @@ void multiply_panel(const PanelProduct& job, std::size_t i, std::size_t j, Looka
   if constexpr (Rows > 1) multiply_panel<Rows / 2>(job, i, j, ahead);
 }
 
-void multiply(const PanelProduct& job, Lookahead ahead) {
+void multiply(const PanelProduct& job, Lookahead& ahead) {
   for (std::size_t j = 0; j < job.columns; j += panel_columns)
     multiply_panel<panel_tile_rows>(job, 0, j, ahead);
 }

@@ -21,6 +21,11 @@ struct TileSource {
   std::size_t column_stride;
 };
 
+struct ProductForm {
+  double first_sign = 1;      ///< Of the first term of each sum.
+  bool below_blocks = false;  ///< Leaves out the diagonal's blocks, if the tiles are square (see panel.hpp).
+};
+
 /// c += a * b, with b packed. Row i needs only its first i + reach columns.
 struct PanelProduct {
   double* c;
@@ -32,6 +37,7 @@ struct PanelProduct {
   std::size_t reach;
   TileSource a;
   const double* b;
+  ProductForm form = {};
 };
 
 struct DenseTiles {
@@ -39,7 +45,7 @@ struct DenseTiles {
   /// Row k is multiplied by scales[k].
   void (*pack)(TileSource source, std::size_t depth, std::size_t columns, const double* scales,
                double* panels);
-  void (*multiply)(const PanelProduct&, Lookahead);
+  void (*multiply)(const PanelProduct&, Lookahead&);
   double (*dot)(const double* a, const double* b, std::size_t size);
   void (*add_scaled)(double factor, const double* x, double* sum, std::size_t size);
   void (*fill)(double* out, std::size_t size, double value);

@@ -10,6 +10,8 @@ inline namespace HANBETSU_ISA {
 inline constexpr std::size_t panel_vectors = 3;
 inline constexpr std::size_t panel_columns = panel_vectors * lanes<double>;
 inline constexpr std::size_t panel_tile_rows = vector_registers / 4;
+/// Whether the cells on the diagonal of a product make square tiles of one vector, which can be left out.
+inline constexpr bool has_square_tiles = panel_tile_rows == lanes<double>;
 
 // Calls body(first row, vectors) for each panel's worth of rows.
 template <class Body>
