@@ -88,12 +88,12 @@ Columns::Columns(const DiscriminantFit& fit, double divisor, bool keep_constant)
   }
 }
 
-bool Columns::drop_combinations(const DiscriminantFit& fit, const Factor& pooled) {
+void Columns::drop_combinations(const DiscriminantFit& fit, const Factor& pooled) {
   std::vector<std::size_t> redundant;
   for (std::size_t i = 0; i < pooled.dependent.size(); ++i) {
     if (means_obey(fit, *this, pooled.null_vectors.row(i))) redundant.push_back(kept[pooled.dependent[i]]);
   }
-  return std::erase_if(kept, [&](std::size_t j) { return std::ranges::binary_search(redundant, j); }) > 0;
+  std::erase_if(kept, [&](std::size_t j) { return std::ranges::binary_search(redundant, j); });
 }
 
 std::vector<std::size_t> Columns::dropped() const {

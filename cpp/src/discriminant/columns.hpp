@@ -15,8 +15,8 @@ struct Columns {
   Columns(const DiscriminantFit& fit, double divisor, bool keep_constant);
 
   /// Drops the dependent columns of `pooled`, a factor over the kept features, where the class means obey the
-  /// same relation. Where they do not, the relation tells the classes apart. Returns whether any was dropped.
-  bool drop_combinations(const DiscriminantFit& fit, const Factor& pooled);
+  /// same relation. Where they do not, the relation tells the classes apart.
+  void drop_combinations(const DiscriminantFit& fit, const Factor& pooled);
 
   [[nodiscard]] std::vector<std::size_t> dropped() const;
 

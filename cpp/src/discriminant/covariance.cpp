@@ -29,7 +29,8 @@ double kept_share(const DiscriminantOptions& options, double shrinkage) {
 
 Matrix blended(const ClassMoments& moments, const Blend& blend, std::span<const std::size_t> features,
                const Matrix& pooled) {
-  Matrix sum = blend.pooling == 1 ? pooled.copy() : moments.scatter({blend.own, blend.own + 1}, features);
+  const Range own = blend.pooling == 1 ? blend.classes : Range{blend.own, blend.own + 1};
+  Matrix sum = blend.pooling == 1 && pooled.rows() > 0 ? pooled.copy() : moments.scatter(own, features);
   const std::span<double> cells = sum.cells();
   if (blend.pooling > 0 && blend.pooling < 1) {
     std::ranges::transform(cells, pooled.cells(), cells.begin(), [&](double own, double all) {
@@ -46,8 +47,9 @@ Matrix covariance_of(const DiscriminantFit& fit, std::size_t k) {
   std::vector<std::size_t> features(fit.n_features());
   std::iota(features.begin(), features.end(), 0);
   const Blend blend(moments, fit.options, k);
-  Matrix covariance = blended(moments, blend, features,
-                              blend.pooling > 0 ? moments.scatter(blend.classes, features) : Matrix());
+  Matrix covariance =
+      blended(moments, blend, features,
+              blend.pooling > 0 && blend.pooling < 1 ? moments.scatter(blend.classes, features) : Matrix());
   const double share = kept_share(fit.options, fit.regularisation.shrinkage[k]);
   const std::vector<double>& ridge = fit.precisions[k].ridge;
   for (const std::size_t i : features) {

@@ -26,7 +26,7 @@ struct Blend {
 };
 
 /// The lower triangle of the covariance among `features`, before shrinkage. `pooled` is the scatter of all
-/// classes among them, and is read only if the blend pools.
+/// classes among them, and is needed only if the blend pools in part.
 Matrix blended(const ClassMoments& moments, const Blend& blend, std::span<const std::size_t> features,
                const Matrix& pooled);
 

@@ -36,11 +36,7 @@ Matrix absorb_means(ClassMoments& sum, const ClassMoments& other) {
 }
 
 void add_lower(MatrixView sum, ConstMatrixView part) {
-  for (std::size_t i = 0; i < sum.rows; ++i) {
-    double* const to = &sum(i, 0);
-    const double* const from = &part(i, 0);
-    for (std::size_t j = 0; j <= i; ++j) to[j] += from[j];
-  }
+  for (std::size_t i = 0; i < sum.rows; ++i) add_scaled(1, &part(i, 0), &sum(i, 0), i + 1);
 }
 
 void add_rows(MatrixView sum, ConstMatrixView rows) {

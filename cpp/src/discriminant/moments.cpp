@@ -82,7 +82,11 @@ Matrix ClassMoments::scatter(Range classes, std::span<const std::size_t> feature
     const ConstMatrixView part = square(k);
     for (std::size_t i = 0; i < size; ++i) {
       const double* const from = &part(features[i], 0);
-      for (std::size_t j = 0; j <= i; ++j) sum(i, j) += from[features[j]];
+      if (features[i] == i) {
+        add_scaled(1, from, sum.row(i), i + 1);
+      } else {
+        for (std::size_t j = 0; j <= i; ++j) sum(i, j) += from[features[j]];
+      }
     }
   }
   return sum;

@@ -86,16 +86,16 @@ class Estimator {
   void estimate_dense(bool drops_combinations) {
     check_square_room(fit_.n_covariances(), fit_.n_features());
     if (drops_combinations && options_.quadratic && options_.pooling == 0 && invert_as_they_are()) return;
-    const Range all{0, fit_.n_classes()};
-    Matrix pooled = moments_.scatter(all, columns_.kept);
     if (drops_combinations) {
-      Factor factor = factorise(blended(moments_, pooled_blend_, columns_.kept, pooled));
+      Factor factor = factorise(blended(moments_, pooled_blend_, columns_.kept, Matrix()));
       if (!options_.quadratic && factor.dependent.empty() && !pooled_blend_.exhausted) {
         fit_.precisions[0] = precision_of(std::move(factor), columns_);
         return;
       }
-      if (columns_.drop_combinations(fit_, factor)) pooled = moments_.scatter(all, columns_.kept);
+      columns_.drop_combinations(fit_, factor);
     }
+    const Matrix pooled =
+        options_.pooling > 0 ? moments_.scatter({0, fit_.n_classes()}, columns_.kept) : Matrix();
     for_each_blend(inversion_work(), [&](const Blend& blend) {
       regularise(DenseForm{columns_, blended(moments_, blend, columns_.kept, pooled)}, blend);
     });

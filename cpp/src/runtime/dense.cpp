@@ -26,6 +26,8 @@ constexpr std::size_t most_depth_parts = 16;
 constexpr std::size_t threaded_gram_size = 256;
 // Triangles up to this size are not worth packing.
 constexpr std::size_t leaf_size = 12;
+// The steps of a triangular solution are too small to share, but its columns are independent.
+constexpr std::size_t least_shared_columns = 96;
 
 TileSource source_of(ConstMatrixView view) { return {view.data, view.row_stride, view.column_stride}; }
 
@@ -96,6 +98,17 @@ void substitute(ConstMatrixView triangle, MatrixView b, std::size_t i, Range kno
   }
   const double reciprocal = 1 / triangle(i, i);
   for (std::size_t j = 0; j < b.columns; ++j) b(i, j) *= reciprocal;
+}
+
+void solve_columns(ConstMatrixView lower, MatrixView b) {
+  if (b.rows <= leaf_size) {
+    for (std::size_t i = 0; i < b.rows; ++i) substitute(lower, b, i, {0, i});
+    return;
+  }
+  const auto [first, second] = halves_of(b.rows);
+  solve_columns(lower.block(first, first), b.row_block(first));
+  multiply_add(b.row_block(second), -1, lower.block(second, first), b.row_block(first));
+  solve_columns(lower.block(second, second), b.row_block(second));
 }
 
 std::size_t factor_leaf(MatrixView a, std::span<const double> floors) {
@@ -200,14 +213,14 @@ std::size_t cholesky(MatrixView a, std::span<const double> floors) {
 }
 
 void solve_lower(ConstMatrixView lower, MatrixView b) {
-  if (b.rows <= leaf_size) {
-    for (std::size_t i = 0; i < b.rows; ++i) substitute(lower, b, i, {0, i});
+  if (b.columns < least_shared_columns) {
+    solve_columns(lower, b);
     return;
   }
-  const auto [first, second] = halves_of(b.rows);
-  solve_lower(lower.block(first, first), b.row_block(first));
-  multiply_add(b.row_block(second), -1, lower.block(second, first), b.row_block(first));
-  solve_lower(lower.block(second, second), b.row_block(second));
+  const Halves halves = halves_of(b.columns);
+  parallel_for(2, static_cast<double>(b.rows * (b.rows + 100) * b.columns), [&](std::size_t half) {
+    solve_columns(lower, b.block({0, b.rows}, half == 0 ? halves.first : halves.second));
+  });
 }
 
 void solve_lower_transposed(ConstMatrixView lower, MatrixView b) {
