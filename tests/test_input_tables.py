@@ -109,9 +109,20 @@ def test_a_batch_scores_the_bits_of_its_rows_for_any_number_of_classes(classes, 
             assert_array_equal(model.predict_proba(batch), alone[:rows])
 
 
+@pytest.mark.parametrize("features", [*range(7, 18), 31, 32, 33, 41, 71, 600])
+def test_two_classes_score_the_same_bits_wherever_the_last_feature_falls(features):
+    model = LDA(shrinkage=0.1).fit(*whole_numbers(100, 2, features))
+    X, _ = whole_numbers(45, 2, features, seed=1)
+    alone = np.concatenate([model.decision_function(row[None]) for row in X])
+    assert_allclose(alone, X @ model.coef_[0] + model.intercept_, atol=1e-9)
+    for batch in (*batches(X), X.astype("i2"), np.asfortranarray(X, "i2"), np.hstack([X, X])[:, :features]):
+        assert_array_equal(model.decision_function(batch), alone)
+
+
+@pytest.mark.parametrize("classes", [2, 9])
 @pytest.mark.parametrize("column", [0, 2, 12])
-def test_a_nan_in_a_batch_is_named(column):
-    X, y = whole_numbers(48, 9, 13)
+def test_a_nan_in_a_batch_is_named(column, classes):
+    X, y = whole_numbers(48, classes, 13)
     model = LDA().fit(X, y)
     X[41, column] = np.nan
     for batch in batches(X):

@@ -18,6 +18,7 @@
 #include "runtime/dispatch.hpp"
 #include "runtime/interrupt.hpp"
 #include "runtime/parallel.hpp"
+#include "runtime/prefetch.hpp"
 #include "runtime/refuse.hpp"
 #include "runtime/table.hpp"
 
@@ -158,7 +159,7 @@ class Accumulator {
       }
       if (i >= asked) [[unlikely]] {
         for (std::size_t byte = 0; byte < prefetch_bytes; byte += cache_line)
-          __builtin_prefetch(row + prefetch_lead + byte);
+          prefetch(row + prefetch_lead + byte);
       }
       queues[k * queue_rows + count] = row;
       counts.add(k, 1);

@@ -78,7 +78,7 @@ template <class T, bool Weighted, std::size_t Vectors>
   for (std::size_t i = 0; i < group.count; ++i) {
     const T* const row = row_at(i);
     if (group.columns > panel_columns && i + lead_rows < group.count)
-      prefetch<Vectors * width + cache_line / sizeof(T), Cache::first>(row_at(i + lead_rows));
+      prefetch<Cache::first, Vectors * width + cache_line / sizeof(T)>(row_at(i + lead_rows));
     const double root = Weighted ? group.roots[i] : 1;
     const double weight = Weighted ? group.weights[i] : 1;
     unroll<Vectors>([&](auto v) {

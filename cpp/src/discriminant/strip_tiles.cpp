@@ -33,7 +33,7 @@ template <class From, class To, std::size_t Vectors = vector_registers / 4>
     for (std::size_t i = 0; i < strip.count; ++i) {
       const From* const row = row_at(i);
       const double root = strip.roots[i];
-      prefetch<Vectors * width, Cache::second>(row + stride);
+      prefetch<Cache::second, Vectors * width>(row + stride);
       unroll<Vectors>([&](auto v) {
         const V x = load_as<double>(row + v * width);
         const V z = residual(x, anchor[v], offset[v], root);
@@ -140,7 +140,7 @@ void for_each_band(const KeptStrip& strip, const Body& body) {
     decltype(B::take(sums)) own[B::count];
     unroll<B::count>([&](auto v) { own[v] = B::take(sums + j + v * B::step); });
     for (std::size_t i = 0; i < strip.count; ++i) {
-      prefetch<B::count * B::step, Cache::second>(band.row(i) + ahead);
+      prefetch<Cache::second, B::count * B::step>(band.row(i) + ahead);
       unroll<B::count>([&](auto v) { own[v] += weights[i * step] * band.at(i, v); });
     }
     unroll<B::count>([&](auto v) { B::put(sums + j + v * B::step, own[v]); });

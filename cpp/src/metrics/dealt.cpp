@@ -7,6 +7,8 @@
 
 #include "metrics/place.hpp"
 
+#include "runtime/prefetch.hpp"
+
 namespace hanbetsu::metrics {
 namespace {
 
@@ -19,8 +21,8 @@ constexpr std::size_t per_cache_line = 64 / sizeof(T);
 constexpr std::size_t blocks_ahead = 2;
 
 template <class T>
-void prefetch(const T* first, const T* last) {
-  for (; first < last; first += per_cache_line<T>) __builtin_prefetch(first);
+void prefetch_all(const T* first, const T* last) {
+  for (; first < last; first += per_cache_line<T>) prefetch(first);
 }
 
 // Appends value_of(i) to the bin of each row i. There are too many bins for the hardware to foresee their
@@ -34,7 +36,7 @@ void scatter(const Bin* bin_of, std::size_t size, Row* next, T* to, const Value&
 #pragma GCC unroll 4
   for (std::size_t i = 0; i < size; ++i) {
     T* const place = to + next[bin_of[i]]++;
-    __builtin_prefetch(place + per_cache_line<T>, 1);
+    prefetch(place + per_cache_line<T>);
     *place = value_of(i);
   }
 }
@@ -127,9 +129,9 @@ void DealtRows::copy(const Buffer<T>& from, std::size_t band, T* to) const {
   };
   T* positives = to + band_rows_[band].negatives;
   for (std::size_t block = 0; block < blocks_; ++block) {
-    __builtin_prefetch(starts_in(block + 2 * blocks_ahead));
+    prefetch(starts_in(block + 2 * blocks_ahead));
     const Row* const later = starts_in(block + blocks_ahead);
-    prefetch(from.data() + later[0], from.data() + later[2]);
+    prefetch_all(from.data() + later[0], from.data() + later[2]);
     const Row* const starts = starts_in(block);
     to = std::copy(from.data() + starts[0], from.data() + starts[1], to);
     positives = std::copy(from.data() + starts[1], from.data() + starts[2], positives);

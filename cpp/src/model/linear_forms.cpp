@@ -6,6 +6,7 @@
 #include <numeric>
 #include <utility>
 
+#include "model/dot_form.hpp"
 #include "model/linear_tiles.hpp"
 #include "runtime/dense.hpp"
 #include "runtime/dispatch.hpp"
@@ -27,10 +28,6 @@ constexpr std::size_t row_cost = 32;
 // Scores are in log-odds, margins or standard deviations. Terms of this size cancel to about 1e-12 of those.
 constexpr double most_cancelled = 1e4;
 
-bool is_run_of(Element element, const Column& column) {
-  return column.element == element && column.stride == 1;
-}
-
 // Returns false if the rows must be copied: for their layout, or to name a value that is not finite.
 bool linear_forms_in_place(const DirectBlock& block, const Table& table, std::size_t first_row) {
   const auto& tile = tiles<LinearTiles>();
@@ -42,29 +39,16 @@ bool linear_forms_in_place(const DirectBlock& block, const Table& table, std::si
                  static_cast<std::size_t>(table.row_stride));
   }
   if (block.rows % tile.lanes != 0) return false;
-  const auto count_in_place = [&](Element element) {
-    std::size_t count = 0;
-    for (std::size_t j = 0; j < table.features; ++j) count += is_run_of(element, column_at(table, j)) ? 1 : 0;
-    return count;
-  };
-  const std::size_t doubles = count_in_place(Element::float64);
-  const bool single = doubles == 0 && count_in_place(Element::float32) == table.features;
-  const std::size_t copied = single ? 0 : table.features - doubles;
-  if (2 * copied > table.features || copied > most_copied_columns) return false;
-
-  const Scratch<const void*> columns(table.features);
-  const Scratch<double> copies(copied * block.rows);
+  const ColumnRuns runs(table, first_row);
+  if (2 * runs.others > table.features || runs.others > most_copied_columns) return false;
+  const Scratch<double> copies(runs.others * block.rows);
   double* next = copies.data();
   for (std::size_t j = 0; j < table.features; ++j) {
-    const Column column = column_at(table, j);
-    if (single || is_run_of(Element::float64, column)) {
-      columns[j] = address_of(column.data, column.element, first);
-      continue;
-    }
+    if (runs.in_place[j]) continue;
     read_columns(table, {first_row, first_row + block.rows}, {j, j + 1}, nullptr, next, block.rows);
-    columns[j] = std::exchange(next, next + block.rows);
+    runs.starts[j] = std::exchange(next, next + block.rows);
   }
-  return (single ? tile.float32 : tile.float64).by_columns(block, columns.data());
+  return (runs.single ? tile.float32 : tile.float64).by_columns(block, runs.starts.data());
 }
 
 void linear_forms_of_copy(ConstMatrixView coefficients, const double* constants, const double* centre,
@@ -94,6 +78,18 @@ void linear_forms_of_copy(ConstMatrixView coefficients, const double* constants,
   }
 }
 
+void dense_linear_forms(ConstMatrixView coefficients, const double* constants, const double* centre,
+                        const Table& table, Range rows, ScoreTarget out) {
+  if (coefficients.rows == 1 && coefficients.columns >= max_lanes<double>) {
+    dot_form({coefficients.data, centre, constants[0], coefficients.columns}, table, rows, out.data);
+  } else if (table.layout == Table::Layout::sparse ||
+             !linear_forms_in_place({coefficients.data, constants, coefficients.rows, coefficients.columns,
+                                     centre, rows.size(), out.data, out.stride},
+                                    table, rows.begin)) {
+    linear_forms_of_copy(coefficients, constants, centre, table, rows, out);
+  }
+}
+
 // The forms' values at 0, unless going on from there would cost digits, as with a column of timestamps.
 bool forms_at_zero(ConstMatrixView coefficients, const double* constants, const double* centre, double* out) {
   const auto size = [](double a, double b) { return std::abs(a * b); };
@@ -116,7 +112,7 @@ void sparse_linear_forms(ConstMatrixView coefficients, const double* constants, 
   const Scratch<double> at_zero(coefficients.rows);
   if (short_rows > 0 && !forms_at_zero(coefficients, constants, centre, at_zero.data())) short_rows = 0;
   if (short_rows < rows.size()) {
-    linear_forms_of_copy(coefficients, constants, centre, table, rows, out);
+    dense_linear_forms(coefficients, constants, centre, table, rows, out);
   } else {
     std::fill_n(out.data, coefficients.rows * out.stride, 0.0);
   }
@@ -142,10 +138,8 @@ void linear_forms(ConstMatrixView coefficients, const double* constants, const d
                   const Table& table, Range rows, ScoreTarget out) {
   if (table.layout == Table::Layout::sparse) {
     sparse_linear_forms(coefficients, constants, centre, table, rows, out);
-  } else if (!linear_forms_in_place({coefficients.data, constants, coefficients.rows, coefficients.columns,
-                                     centre, rows.size(), out.data, out.stride},
-                                    table, rows.begin)) {
-    linear_forms_of_copy(coefficients, constants, centre, table, rows, out);
+  } else {
+    dense_linear_forms(coefficients, constants, centre, table, rows, out);
   }
 }
 

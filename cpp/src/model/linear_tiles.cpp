@@ -78,7 +78,7 @@ template <class T, std::size_t Forms>
 #pragma GCC unroll 8
         for (std::size_t s = 0; s < width; ++s) {
           const T* const from = x + (v * width + s) * stride + j;
-          __builtin_prefetch(x + lead + (v * width + s) * row_step + done * feature_step, 0, 2);
+          prefetch<Cache::second>(x + lead + (v * width + s) * row_step + done * feature_step);
           square[s] = load_as<double>(from) - load(job.centre + j);
         }
         transpose(square);
@@ -124,7 +124,7 @@ template <class T, std::size_t Forms, std::size_t Count>
       V sums[Forms];
       unroll<Forms>([&](auto k) { sums[k] = load(job.out + k * job.out_stride + i); });
       unroll<Count>([&](auto s) {
-        __builtin_prefetch(ahead[s] + i);
+        prefetch(ahead[s] + i);
         const V values = load_as<double>(x[s] + i) - job.centre[j + s];
         unroll<Forms>([&](auto k) {
           sums[k] = fma(broadcast(job.coefficients[k * job.features + j + s]), values, sums[k]);

@@ -80,8 +80,7 @@ template <std::size_t Count>
 // Memory is idle during the softmax, so that is when to fetch the lines that will hold its results.
 template <std::size_t Vectors>
 [[gnu::always_inline]] inline void fetch_for_writing(const double*& destination) {
-  unroll<divide_up(Vectors * vector_bytes, cache_line)>(
-      [&](auto line) { __builtin_prefetch(destination + line * max_lanes<double>, 1, 2); });
+  prefetch<Cache::second, Vectors * width>(destination);
   destination += Vectors * width;
 }
 

@@ -56,8 +56,8 @@ template <std::size_t Rows, std::size_t Vectors>
   double* const c = job.c + i * job.c_row_stride + j * job.c_column_stride;
   const std::size_t stride = job.c_row_stride;
   unroll<Rows>([&](auto r) {
-    __builtin_prefetch(c + r * stride);
-    __builtin_prefetch(c + r * stride + Vectors * width - 1);
+    prefetch(c + r * stride);
+    prefetch(c + r * stride + Vectors * width - 1);
   });
   const double* const a = job.a.data + i * job.a.row_stride;
   const double* const b = job.b + j * job.depth;

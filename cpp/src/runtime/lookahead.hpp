@@ -6,6 +6,7 @@
 
 #include <cstddef>
 
+#include "runtime/prefetch.hpp"
 #include "runtime/range.hpp"
 
 namespace hanbetsu {
@@ -25,7 +26,7 @@ struct Lookahead {
     std::size_t step;
 
     [[gnu::always_inline]] void operator()() {
-      __builtin_prefetch(address, 0, 2);
+      prefetch<Cache::second>(address);
       address += step;
     }
   };

@@ -17,6 +17,7 @@
 #endif
 
 #include "runtime/dispatch.hpp"
+#include "runtime/prefetch.hpp"
 #include "runtime/range.hpp"
 
 namespace hanbetsu {
@@ -98,17 +99,6 @@ inline Vec<To> load_as(const From* from) {
   } else {
     return __builtin_convertvector(v, Vec<To>);
   }
-}
-
-enum class Cache : std::uint8_t { second = 2, first = 3 };
-
-/// Asks for as many cache lines as Count values fill.
-template <std::size_t Count, Cache Level, class T>
-[[gnu::always_inline]] inline void prefetch(const T* first) {
-  constexpr std::size_t line = cache_line / sizeof(T);
-  unroll<divide_up(Count, line)>([&](auto n) __attribute__((always_inline)) {
-    __builtin_prefetch(first + n * line, 0, static_cast<int>(Level));
-  });
 }
 
 template <class T>

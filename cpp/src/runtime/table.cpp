@@ -72,6 +72,10 @@ bool lies_by_rows(const Table& table) {
           static_cast<std::size_t>(table.row_stride) <= 2 * table.features);
 }
 
+bool is_run_of(Element element, const Column& column) {
+  return column.element == element && column.stride == 1;
+}
+
 const double* from(const double* centre, std::size_t feature) {
   return centre == nullptr ? nullptr : centre + feature;
 }
@@ -128,6 +132,20 @@ Column column_at(const Table& table, std::size_t feature) {
   if (table.layout == Table::Layout::columns) return table.columns[feature];
   return {address_of(table.data, table.element, offset(feature, table.feature_stride)), table.element,
           table.rows, table.row_stride};
+}
+
+ColumnRuns::ColumnRuns(const Table& table, std::size_t first_row)
+    : starts(table.features), in_place(table.features) {
+  const bool separate = table.layout == Table::Layout::columns;
+  for (std::size_t j = 0; single && j < (separate ? table.features : 1); ++j)
+    single = is_run_of(Element::float32, column_at(table, j));
+  const Element element = single ? Element::float32 : Element::float64;
+  for (std::size_t j = 0; j < table.features; ++j) {
+    const Column column = column_at(table, j);
+    starts[j] = address_of(column.data, column.element, offset(first_row, column.stride));
+    in_place[j] = is_run_of(element, column);
+    others += in_place[j] ? 0 : 1;
+  }
 }
 
 RowsAhead::RowsAhead(const Table& table, Range rows) : runs_(lies_by_rows(table) ? 1 : table.features) {

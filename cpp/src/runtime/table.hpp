@@ -36,8 +36,23 @@ inline bool is_real_row_major(const Table& table) {
          is_real(table.element);
 }
 
+inline bool lies_by_columns(const Table& table) {
+  return table.layout == Table::Layout::columns ||
+         (table.layout == Table::Layout::strided && table.row_stride == 1);
+}
+
 /// One feature of a table that is not sparse.
 Column column_at(const Table& table, std::size_t feature);
+
+/// Which features of a table that is not sparse can be read in place, as runs of one type, from some row on.
+struct ColumnRuns {
+  ColumnRuns(const Table& table, std::size_t first_row);
+
+  Scratch<const void*> starts;
+  Scratch<bool> in_place;
+  std::size_t others = 0;
+  bool single = true;  ///< Whether all are float32. Otherwise the runs are float64.
+};
 
 /// Where some rows lie in memory, if that is in long runs. Rows past the table's end are left out.
 class RowsAhead {

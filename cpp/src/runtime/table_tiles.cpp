@@ -37,7 +37,7 @@ bool copy_along(const T* data, const SourceBlock block, const double* centre, do
     const T* const line = data + offset(i, block.line_stride);
     const T* const later = line + (i + width < block.lines ? offset(width, block.line_stride) : 0);
     for (std::size_t k = 0; k < block.length; k = next_start(k, block.length)) {
-      __builtin_prefetch(later + k);
+      prefetch(later + k);
       const V values = centred<CentreLines>(load_as<double>(line + k), centre, i, k);
       faults |= faults_of(values);
       store(out + i * stride + k, values);
@@ -57,7 +57,7 @@ bool copy_across(const T* data, const SourceBlock block, const double* centre, d
 #pragma GCC unroll 8
       for (std::size_t s = 0; s < width; ++s) {
         const T* const from = data + offset(k + s, block.value_stride) + i;
-        __builtin_prefetch(from + later, 0, 2);
+        prefetch<Cache::second>(from + later);
         square[s] = load_as<double>(from);
       }
       transpose(square);

@@ -48,8 +48,8 @@ double project_sparse(const Row<double>& row, const Row<double>& later, const do
   Pair sums[chains] = {};
   std::size_t k = 0;
   for (; k + 2 * chains <= row.size; k += 2 * chains) {
-    __builtin_prefetch(later.values + k);
-    __builtin_prefetch(later.features + k);
+    prefetch(later.values + k);
+    prefetch(later.features + k);
     unroll<chains>([&](auto s) {
       const auto two = reinterpret_cast<const Unaligned<std::uint64_t>*>(row.features + k + 2 * s)->vector;
       const Pair values = reinterpret_cast<const Unaligned<Pair>*>(row.values + k + 2 * s)->vector;
