@@ -263,11 +263,24 @@ def test_bad_data_is_refused():
             SVC().fit(rows, labels, weights)
 
 
+@pytest.mark.parametrize("dtype", ["f8", "f4"])
+@pytest.mark.parametrize("value", [np.nan, np.inf, -np.inf])
+@pytest.mark.parametrize("cells", [[(3, 200)], [(200, 3)], [(3, 200), (200, 3)], [(200, 200)], [(260, 7)]])
+def test_a_cell_of_a_kernel_matrix_that_is_not_finite_is_named(cells, value, dtype):
+    X = np.random.default_rng(0).standard_normal((261, 3))
+    gram = (X @ X.T).astype(dtype)
+    for cell in cells:
+        gram[cell] = value
+    with pytest.raises(ValueError, match="X contains .* at row {}, column {} ".format(*cells[0])):
+        SVC(kernel="precomputed").fit(gram, X[:, 0] > 0)
+
+
+@pytest.mark.parametrize("dtype", ["f8", "f4"])
 @pytest.mark.parametrize("order", ["C", "F"])
 @pytest.mark.parametrize(("row", "column"), [(0, 1), (5, 127), (127, 128), (3, 260), (259, 260)])
-def test_one_asymmetric_cell_of_a_kernel_matrix_is_named(row, column, order):
+def test_one_asymmetric_cell_of_a_kernel_matrix_is_named(row, column, order, dtype):
     X = np.random.default_rng(0).standard_normal((261, 3))
-    gram, y = np.array(X @ X.T + 1, order=order), X[:, 0] > 0
+    gram, y = np.array(X @ X.T + 1, dtype, order=order), X[:, 0] > 0
     gram[column, row] += 1e-6
     assert SVC(kernel="precomputed").fit(gram, y).score(gram, y) > 0.95
     gram[column, row] += 0.01

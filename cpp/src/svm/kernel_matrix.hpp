@@ -63,9 +63,6 @@ Kernels computed_kernels(KernelShape<double> shape, const Points<double>& points
 /// Point i is row, and column, rows[i] of `gram`.
 Kernels precomputed_kernels(const Table& gram, std::vector<Index> rows);
 
-/// Refuses a table that is not square, finite and symmetric.
-void check_gram(const Table& gram);
-
 /// The sum of weights[c] * point columns[c], as a dense vector.
 std::vector<double> weighted_sum(const Points<double>& points, Indices columns, const double* weights);
 

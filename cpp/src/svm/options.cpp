@@ -6,7 +6,7 @@
 #include "model/rule.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/refuse.hpp"
-#include "svm/kernel_matrix.hpp"
+#include "svm/gram_check.hpp"
 
 namespace hanbetsu::svm {
 namespace {

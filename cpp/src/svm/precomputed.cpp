@@ -1,7 +1,6 @@
 // A kernel matrix that the caller supplies.
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <utility>
 
 #include "runtime/dense.hpp"
@@ -11,6 +10,7 @@
 #include "runtime/parallel.hpp"
 #include "runtime/refuse.hpp"
 #include "runtime/table.hpp"
+#include "svm/gram_check.hpp"
 #include "svm/kernel_matrix.hpp"
 #include "svm/vector_tiles.hpp"
 
@@ -22,8 +22,6 @@ constexpr double read_work = 32;
 // And reading one in order, in runs of this many.
 constexpr double stream_work = 16;
 constexpr std::size_t run_length = 512;
-// Two such squares fit L2.
-constexpr std::size_t checked_side = 128;
 
 class PrecomputedMatrix final : public KernelMatrix<double> {
  public:
@@ -135,57 +133,14 @@ class PrecomputedMatrix final : public KernelMatrix<double> {
   std::vector<Index> rows_;
 };
 
-double diagonal_root(const Table& gram, std::size_t row) {
-  double value = 0;
-  read_rows(gram, {row, row + 1}, {row, row + 1}, nullptr, &value, 1);
-  return std::sqrt(std::abs(value));
-}
-
-// One square against its mirror image.
-void check_symmetry(const Table& gram, Range rows, Range columns, const double* roots) {
-  constexpr double allowance = 1e-4;  // A matrix computed in float32 is symmetric to about this.
-  constexpr std::size_t stride =
-      checked_side + max_lanes<double>;  // Keeps lines out of each other's cache sets.
-  const Scratch<double> upper(checked_side * stride);
-  const Scratch<double> lower(checked_side * stride);
-  read_rows(gram, rows, columns, nullptr, upper.data(), stride);
-  read_columns(gram, columns, rows, nullptr, lower.data(), stride);
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    const std::size_t j =
-        tiles<VectorTiles>().first_apart(&upper[i * stride], &lower[i * stride], allowance,
-                                         roots + columns.begin, roots[rows.begin + i], columns.size());
-    if (j == columns.size()) continue;
-    refuse("The kernel matrix is not symmetric: it has ", upper[i * stride + j], " at row ", rows.begin + i,
-           ", column ", columns.begin + j, " but ", lower[i * stride + j],
-           " the other way round. Pass k(x, z) with k(x, z) = k(z, x).");
-  }
-}
-
 }  // namespace
-
-void check_gram(const Table& gram) {
-  if (gram.rows != gram.features) {
-    refuse("Precomputed matrix must be a square matrix. Input is a ", gram.rows, "x", gram.features,
-           " matrix. Pass the kernel's value for each pair of training rows.");
-  }
-  if (gram.layout == Table::Layout::sparse)
-    refuse("Sparse precomputed kernels are not supported. Pass a dense array.");
-  std::vector<double> roots(round_up(gram.rows, max_lanes<double>));
-  for (std::size_t row = 0; row < gram.rows; ++row) roots[row] = diagonal_root(gram, row);
-  parallel_blocks(gram.rows, checked_side, read_work * static_cast<double>(gram.rows), [&](Range rows) {
-    for (std::size_t first = rows.begin; first < gram.rows; first += checked_side)
-      check_symmetry(gram, rows, {first, std::min(gram.rows, first + checked_side)}, roots.data());
-  });
-}
 
 Kernels precomputed_kernels(const Table& gram, std::vector<Index> rows) {
   Kernels kernels;
-  for (const Index row : rows) {
-    const double root = diagonal_root(gram, row);
-    if (root > 1e140) refuse("The kernel's values are too large for float64. Divide them by a constant.");
-    kernels.magnitude.push_back(root);
-    kernels.rounding.push_back(static_cast<double>(rows.size()));
-  }
+  kernels.magnitude = diagonal_roots(gram, rows);
+  if (std::ranges::any_of(kernels.magnitude, [](double root) { return root > 1e140; }))
+    refuse("The kernel's values are too large for float64. Divide them by a constant.");
+  kernels.rounding.assign(rows.size(), static_cast<double>(rows.size()));
   kernels.exact = std::make_unique<PrecomputedMatrix>(gram, std::move(rows));
   return kernels;
 }

@@ -203,19 +203,6 @@ std::size_t compress(const double* values, std::size_t size, double* kept, Index
   return count;
 }
 
-std::size_t first_apart(const double* a, const double* b, double allowance, const double* floors,
-                        double factor, std::size_t size) {
-  const auto size_of = [](V x) { return max(x, -x); };
-  for (std::size_t k = 0; k < size; k += width) {
-    const V room = allowance * (size_of(load(a + k)) + factor * load(floors + k));
-    if (const unsigned apart = mask_bits(size_of(load(a + k) - load(b + k)) > room); apart != 0) {
-      const std::size_t first = k + static_cast<std::size_t>(__builtin_ctz(apart));
-      return first < size ? first : size;
-    }
-  }
-  return size;
-}
-
 // Zeros add nothing. The features' factors are odd, and none is a small multiple of another, as the bits of
 // -2 are of those of 2.
 std::uint64_t hash(const Row<double>& row) {
@@ -237,9 +224,9 @@ std::uint64_t hash(const Row<double>& row) {
 
 template <>
 const svm::VectorTiles& tiles_for<svm::VectorTiles, ThisIsa>() {
-  static constexpr svm::VectorTiles table{svm::rotate,      svm::project_rows,   svm::add_rows,
-                                          svm::add_moments, svm::count_nonzeros, svm::select_middle,
-                                          svm::compress,    svm::first_apart,    svm::hash};
+  static constexpr svm::VectorTiles table{
+      svm::rotate,         svm::project_rows,  svm::add_rows, svm::add_moments,
+      svm::count_nonzeros, svm::select_middle, svm::compress, svm::hash};
   return table;
 }
 

@@ -31,9 +31,6 @@ struct VectorTiles {
   /// Writes the values that are not zero with their positions, and returns their number. `kept` may be
   /// `values`.
   std::size_t (*compress)(const double* values, std::size_t size, double* kept, Index* positions);
-  /// The first k with |a - b| > allowance (|a| + factor * floors), or `size`. It reads whole vectors.
-  std::size_t (*first_apart)(const double* a, const double* b, double allowance, const double* floors,
-                             double factor, std::size_t size);
   /// The same for a row whether it is stored dense or sparse, and on every instruction set.
   std::uint64_t (*hash)(const Row<double>& row);
 };
