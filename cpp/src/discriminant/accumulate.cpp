@@ -4,6 +4,7 @@
 // the data lie, and added to the class's scatter by one matrix product. Chunks of rows are merged in pairs.
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <bit>
 #include <cmath>
 #include <optional>
@@ -34,7 +35,6 @@ constexpr std::size_t most_slab_cells = 1 << 20;
 // Products are padded to this many rows, which is cheaper than a ragged edge.
 constexpr std::size_t row_multiple = 4;
 constexpr std::size_t most_chunks = 64;
-constexpr double work_per_merged_cell = 64;
 // Each product asks for as many rows ahead as it takes in. The rest are asked for as they join a queue, and a
 // little ahead so that the last ones arrive too.
 constexpr std::size_t prefetch_lead = 2048;
@@ -264,17 +264,19 @@ ClassMoments accumulate(const Dataset& data, bool per_class) {
 
   const std::size_t chunks = chunk_count(data, per_class ? data.n_classes : 1);
   std::vector<std::optional<ClassMoments>> parts(chunks);
+  // Whoever finishes the second half of a pair merges it, while it is in cache, and frees its memory for the
+  // next.
+  std::vector<std::atomic<bool>> half_done(chunks);
   parallel_for(chunks, work_per_row(features) * static_cast<double>(rows), [&](std::size_t chunk) {
-    ClassMoments part(data.n_classes, features, per_class);
+    ClassMoments& part = parts[chunk].emplace(data.n_classes, features, per_class);
     part.allocate_squares();
     Accumulator(data, part).add({rows * chunk / chunks, rows * (chunk + 1) / chunks});
-    parts[chunk] = std::move(part);
+    for (std::size_t apart = 1; apart < chunks && half_done[chunk | apart].exchange(true); apart *= 2) {
+      chunk &= ~apart;
+      absorb(*parts[chunk], *parts[chunk + apart]);
+      parts[chunk + apart].reset();
+    }
   });
-  for (std::size_t apart = 1; apart < chunks; apart *= 2) {
-    const std::size_t pairs = chunks / apart / 2;
-    parallel_for(pairs, work_per_merged_cell * static_cast<double>(pairs * parts[0]->squares.cells().size()),
-                 [&](std::size_t pair) { absorb(*parts[2 * pair * apart], *parts[(2 * pair + 1) * apart]); });
-  }
   return std::move(*parts[0]);
 }
 
