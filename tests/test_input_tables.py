@@ -10,6 +10,7 @@ import scipy.sparse
 from estimators import each_model, whole_numbers
 from hanbetsu import SVC, load, metrics
 from hanbetsu import LinearDiscriminantAnalysis as LDA
+from hanbetsu import QuadraticDiscriminantAnalysis as QDA
 from numpy.testing import assert_allclose, assert_array_equal
 
 NAMES = ["長さ", "width", "вес"]
@@ -117,6 +118,14 @@ def test_two_classes_score_the_same_bits_wherever_the_last_feature_falls(feature
     assert_allclose(alone, X @ model.coef_[0] + model.intercept_, atol=1e-9)
     for batch in (*batches(X), X.astype("i2"), np.asfortranarray(X, "i2"), np.hstack([X, X])[:, :features]):
         assert_array_equal(model.decision_function(batch), alone)
+
+
+@pytest.mark.parametrize("features", [7, 8, 9, 15, 16, 17, 23, 24, 32, 39, 44, 59, 101])
+def test_a_lone_row_has_the_quadratic_scores_of_a_batch(features):
+    X, y = whole_numbers(600, 3, features)
+    model = QDA().fit(X, y)
+    alone = np.concatenate([model.decision_function(row[None]) for row in X[:20]])
+    assert_array_equal(alone, model.decision_function(X[:20]))
 
 
 @pytest.mark.parametrize("classes", [2, 9])
