@@ -19,11 +19,8 @@ struct FeatureSpace {
   std::vector<Index> used = {};
 };
 
-/// The RBF and linear kernels do not notice a shift, so their points are centred on the median: that keeps
-/// large offsets out of every product, and leaves a feature that is mostly one value sparse.
-///
-/// Long rows that lie around 0 already stay as they are, as do sparse data's columns that are often 0. If
-/// `lasting`, the rows outlive the space, and such points are the rows themselves.
+/// The RBF and linear kernels do not notice a shift, so their points are centred as centre.hpp describes.
+/// If `lasting`, the rows outlive the space, and long points that need no change are the rows themselves.
 FeatureSpace place_points(std::span<const Row<double>> rows, bool lasting, std::span<const double> weights,
                           std::size_t n_features, const SvmOptions& options);
 

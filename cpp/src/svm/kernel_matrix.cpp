@@ -170,7 +170,9 @@ void bound_values(KernelShape<double> shape, const Points<double>& points, Kerne
   for (const Row<double>& row : points.rows) {
     const auto [magnitude, rounding] = value_bound(shape, row);
     if (!(magnitude < 1e140 && row.square < 1e290)) {
-      refuse("The kernel's values overflow float64. Pass standardize=True, or lower gamma or degree.");
+      refuse(
+          "The kernel's values overflow float64. Lower gamma or degree. If X is not yet scaled, pass "
+          "standardize=True.");
     }
     kernels.magnitude.push_back(magnitude);
     kernels.rounding.push_back(rounding);

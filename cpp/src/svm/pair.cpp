@@ -69,7 +69,9 @@ std::optional<PairSolution> PairSolver::solve(double c) {
   }
   if (const double scale = bound * std::ranges::max(problem_.weights);
       !(std::max(scale, 1.0) * scale * kernel_size < 1e280)) {
-    refuse("C times the kernel's values overflows float64. Pass standardize=True, or lower C.");
+    refuse(
+        "C times the kernel's values overflows float64. Lower C. If X is not yet scaled, pass "
+        "standardize=True.");
   }
   if (solver_ && !std::isinf(c)) {
     solver_->raise_penalty(bound);

@@ -244,7 +244,7 @@ std::optional<Outcome> Solver::verify(bool stalled) {
   constexpr int most_failed_checks = 3;
   if (!dual_.is_finite()) {
     if (!std::exchange(narrow_, false))
-      refuse("The fit overflows float64. Pass standardize=True, or lower C.");
+      refuse("The fit overflows float64. Lower C. If X is not yet scaled, pass standardize=True.");
     access_.drop_caches();
     refresh(shrinking_.active());
     return std::nullopt;
