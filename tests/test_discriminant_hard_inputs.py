@@ -109,6 +109,25 @@ def test_float32_with_many_rows(Model):
     assert_allclose(Model().fit(Z, y).predict_proba(Z), Model().fit(X, y).predict_proba(X), atol=1e-13)
 
 
+@pytest.mark.parametrize("features", [3, 9, 29])
+@pytest.mark.parametrize("drift", ["none", "steady", "step", "first row", "growing weights"])
+def test_the_order_of_the_rows_costs_the_covariance_no_digits(drift, features):
+    rng = np.random.default_rng(features)
+    time = np.arange(1500)
+    y, weights = time % 2, 2 ** (time // 40) if drift == "growing weights" else np.ones(1500, int)
+    level = {"none": 0 * time, "steady": 1000 * time, "first row": 10**7 * (time == 0)}.get(
+        drift, 10**7 * (time > 253)
+    )
+    X = rng.integers(-99, 100, (1500, features)) + 10**12
+    X[:, -1] += level
+    found = QDA().fit(X.astype(float), y, weights).covariance_[0]
+    rows, counts = X[y == 0].astype(object), weights[y == 0].astype(object)
+    total, sums = counts.sum(), counts @ rows
+    exact = ((rows.T * counts @ rows * total - np.outer(sums, sums)) / total**2).astype(float)
+    scale = np.sqrt(np.outer(exact.diagonal(), exact.diagonal()))
+    assert_allclose(found / scale, exact / scale, atol=2e-14, rtol=0)
+
+
 @both_models
 def test_a_distant_class_costs_the_others_no_accuracy(Model):
     X, y = blobs()
