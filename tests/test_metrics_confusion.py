@@ -197,6 +197,15 @@ def test_bad_input_is_refused(truth, predicted, options, cause):
         confusion_matrix(truth, predicted, **options)
 
 
+@pytest.mark.parametrize("classes", [3, 300])
+def test_many_rows_of_scattered_labels_are_all_counted(classes):
+    rng = np.random.default_rng(classes)
+    truth, predicted = rng.integers(classes, size=(2, 1_200_007))
+    labels = np.sort(rng.choice(10**9, classes, replace=False))
+    expected = np.bincount(truth * classes + predicted).reshape(classes, classes)
+    assert_array_equal(confusion_matrix(labels[truth], labels[predicted]), expected)
+
+
 def test_labels_name_the_classes_that_a_batch_lacks():
     clean = ["good"] * 5
     with pytest.raises(ValueError, match="labels="):

@@ -24,6 +24,8 @@ namespace {
 using Rows = std::vector<std::size_t>;
 
 constexpr std::size_t block_rows = 1 << 15;  // A block's classes stay in the second-level cache.
+constexpr std::size_t few_dictionaries = 16;
+constexpr std::size_t most_dictionary_rows = 1 << 19;
 constexpr double work_per_number = 8;
 constexpr double work_per_look_up = 64;
 
@@ -101,9 +103,12 @@ std::optional<Rows> encode_small(const Column& labels, std::span<std::int32_t> c
 // `fill(rows, dictionary)` writes the dictionary's numbers for those rows to `classes`.
 template <class Key, class Fill, class Less>
 Rows encode_by_dictionary(std::span<std::int32_t> classes, const Fill& fill, const Less& less) {
-  std::vector<Dictionary<Key>> dictionaries(divide_up(classes.size(), block_rows));
-  parallel_blocks(classes.size(), block_rows, work_per_look_up,
-                  [&](Range rows) { fill(rows, dictionaries[rows.begin / block_rows]); });
+  // Every block finds the same labels again, and one thread sorts them all.
+  const std::size_t block =
+      std::clamp(divide_up(classes.size(), few_dictionaries), block_rows, most_dictionary_rows);
+  std::vector<Dictionary<Key>> dictionaries(divide_up(classes.size(), block));
+  parallel_blocks(classes.size(), block, work_per_look_up,
+                  [&](Range rows) { fill(rows, dictionaries[rows.begin / block]); });
 
   struct Found {
     const typename Dictionary<Key>::Entry* entry;
@@ -124,8 +129,8 @@ Rows encode_by_dictionary(std::span<std::int32_t> classes, const Fill& fill, con
     if (i == 0 || found[i].entry->key != found[i - 1].entry->key) holders.push_back(found[i].entry->row);
     numbers[found[i].place] = static_cast<std::int32_t>(holders.size() - 1);
   }
-  parallel_blocks(classes.size(), block_rows, work_per_number, [&](Range rows) {
-    look_up(classes.subspan(rows.begin, rows.size()), &numbers[first_places[rows.begin / block_rows]]);
+  parallel_blocks(classes.size(), block, work_per_number, [&](Range rows) {
+    look_up(classes.subspan(rows.begin, rows.size()), &numbers[first_places[rows.begin / block]]);
   });
   return holders;
 }

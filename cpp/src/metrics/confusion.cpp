@@ -20,7 +20,8 @@ using namespace metrics;
 constexpr std::size_t summed_rows = 4096;
 constexpr std::size_t block_rows = 1 << 16;
 // A block has a matrix of its own, so it takes at least this many rows per cell.
-constexpr std::size_t rows_per_cell = 16;
+constexpr std::size_t rows_per_cell = 4;
+constexpr std::size_t most_blocks = 64;
 constexpr double work_per_row = 8;
 
 struct Labelled {
@@ -47,7 +48,8 @@ template <class Cell>
 void add_all_rows(const Labelled& data, std::span<Cell> matrix) {
   check_lengths(data.truth.size(), data.predicted.size(), "y_pred");
   check_weights(data.weights, data.truth.size());
-  const std::size_t block = std::max(block_rows, rows_per_cell * matrix.size());
+  const std::size_t blocks = data.truth.size() / std::max(block_rows, rows_per_cell * matrix.size());
+  const std::size_t block = divide_up(data.truth.size(), std::clamp<std::size_t>(blocks, 1, most_blocks));
   std::vector<Buffer<Cell>> later_blocks(divide_up(data.truth.size(), block) - 1);
   parallel_blocks(data.truth.size(), block, work_per_row, [&](Range rows) {
     if (rows.begin == 0) return add_rows(data, rows, matrix.data());
