@@ -107,3 +107,18 @@ def test_the_determinant_of_many_variances_stays_in_range(scale):
     X, y = overlapping(16, 900, 2)
     expected = QDA(shrinkage=0.5).fit(X, y).decision_function(X)
     assert_allclose(QDA(shrinkage=0.5).fit(X * scale, y).decision_function(X * scale), expected, rtol=1e-9)
+
+
+def test_a_first_small_batch_of_very_many_classes_needs_no_square_of_them():
+    X, y = overlapping(20, 130, 10)
+    few = LDA(shrinkage=0.3).fit(X, y)
+    many = LDA(shrinkage=0.3).partial_fit(X, y, np.arange(100_000))
+    assert_allclose(many.predict_proba(X[:3])[:, :10], few.predict_proba(X[:3]), atol=1e-9)
+
+
+def test_constant_columns_between_the_others_leave_a_tall_fit():
+    X, y, weights = weighted_float32(60, 6, 3)
+    spread = np.ones((60, 700), np.float32)
+    spread[:, [0, 119, 120, 121, 480, 699]] = X
+    expected = QDA().fit(X, y, weights).predict_proba(X)
+    assert_allclose(QDA().fit(spread, y, weights).predict_proba(spread), expected, atol=1e-9)

@@ -70,12 +70,8 @@ Matrix ClassMoments::scatter(Range classes, std::span<const std::size_t> feature
   const std::size_t size = features.size();
   Matrix sum(size, size);
   if (is_wide()) {
-    Matrix all = Residuals(*this, classes).dense();
-    for (std::size_t i = 0; size < n_features() && i < all.rows(); ++i) {
-      for (std::size_t j = 0; j < size; ++j) all(i, j) = all(i, features[j]);
-    }
-    const ConstMatrixView chosen = all.view().block({0, all.rows()}, {0, size});
-    multiply_add(sum.view(), 1, chosen.transposed(), chosen, Part::lower);
+    const Matrix chosen = Residuals(*this, classes).columns(features);
+    multiply_add(sum.view(), 1, chosen.view().transposed(), chosen.view(), Part::lower);
     return sum;
   }
   for (std::size_t k = classes.begin; k < std::min(classes.end, n_squares()); ++k) {

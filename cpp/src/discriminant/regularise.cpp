@@ -15,6 +15,8 @@ namespace {
 
 // With enormous weights the automatic amount would vanish, and leave the covariance singular.
 constexpr double least_rescue = 1e-8;
+// With more targets, their products with each other would cost more than joining saves.
+constexpr std::size_t rows_per_joined_target = 8;
 
 // Chen, Wiesel, Eldar and Hero's oracle approximating shrinkage, without their terms in 2 / p.
 double oas_amount(Spectrum spectrum, std::size_t features, double freedom) {
@@ -101,14 +103,16 @@ class Estimator {
     });
   }
 
-  // The targets join the Gram matrix, which saves a pass over the residuals.
+  // A few targets join the Gram matrix, which saves a pass over the residuals.
   Matrix estimate_low_rank() {
     std::vector<double> reciprocals = columns_.variances;
     for (double& value : reciprocals) value = value > 0 ? 1 / value : 0;
     const bool shared = !options_.quadratic || options_.pooling > 0;
     const Residuals all(moments_);
     check_square_room(shared ? fit_.n_covariances() : 1, all.rows());
-    const Matrix shared_gram = shared ? all.gram(reciprocals, targets_) : Matrix();
+    const ConstMatrixView joined =
+        rows_per_joined_target * targets_.rows <= all.rows() ? targets_ : ConstMatrixView{};
+    const Matrix shared_gram = shared ? all.gram(reciprocals, joined) : Matrix();
     for_each_blend(static_cast<double>(all.rows() * fit_.n_features()), [&](const Blend& blend) {
       const Residuals z(moments_, blend.classes);
       std::vector<double> roots;
@@ -123,6 +127,7 @@ class Estimator {
     });
     if (targets_.rows == 0) return {};
     const Precision& precision = fit_.precisions[0];
+    if (joined.rows == 0) return precision.solve(targets_);
     const std::size_t any = columns_.kept.front();
     return precision.solve(targets_,
                            shared_gram.view().block({all.rows(), shared_gram.rows()}, {0, all.rows()}),

@@ -25,6 +25,8 @@ constexpr std::size_t least_part_strips = 4;
 constexpr std::size_t most_parts = 16;
 constexpr std::size_t all_grams_cells = 1 << 20;
 constexpr std::size_t all_products_rows = 1 << 12;
+// Up to so many combinations are bound by reading Z, and packing it would not pay.
+constexpr std::size_t most_streamed_sums = 4;
 constexpr double work_per_read_cell = 8;
 
 std::size_t part_count(std::size_t strips, std::size_t affordable) {
@@ -103,6 +105,20 @@ Matrix Residuals::dense() const {
   return z;
 }
 
+Matrix Residuals::columns(std::span<const std::size_t> features) const {
+  Matrix chosen = Matrix::uninitialised(rows(), features.size());
+  const Scratch<double> room(rows() * strips().width());
+  for (std::size_t n = 0; n < features.size(); check_interrupt()) {
+    const std::size_t strip = features[n] / strips().width();
+    const Range own = strips().features(strip);
+    const ConstMatrixView z = view(strip, room.data());
+    for (; n < features.size() && features[n] < own.end; ++n) {
+      for (std::size_t i = 0; i < z.rows; ++i) chosen(i, n) = z(i, features[n] - own.begin);
+    }
+  }
+  return chosen;
+}
+
 void Residuals::times(ConstMatrixView columns, std::span<const double> scales, double* out) const {
   const auto& dense = tiles<DenseTiles>();
   const std::size_t count = columns.columns;
@@ -160,15 +176,23 @@ Matrix Residuals::times(ConstMatrixView columns) const {
 
 void Residuals::add_combinations(ConstMatrixView weights, Matrix& sums) const {
   for_each_strip(strips(), [&](std::size_t strip) {
+    const MatrixView own = sums.view().block({0, sums.rows()}, strips().features(strip));
+    if (own.rows > most_streamed_sums) {
+      const Scratch<double> room(panel_depth * panel_depth);
+      for_each_block({0, rows()}, panel_depth, [&](Range some) {
+        multiply_add(own, 1, weights.block({0, own.rows}, some), row_block(some).view(strip, room.data()));
+        check_interrupt();
+      });
+      return;
+    }
     for_each_block({0, rows()}, block_rows, [&](Range some) {
       row_block(some).for_each_class(strip, [&](const KeptStrip& kept, std::size_t i) {
-        for (std::size_t m = 0; m < sums.rows(); ++m) {
-          tiles<StripTiles>().add(kept, &weights(m, some.begin + i), weights.column_stride,
-                                  &sums(m, strips().features(strip).begin), block_rows * kept.stride);
+        for (std::size_t m = 0; m < own.rows; ++m) {
+          tiles<StripTiles>().add(kept, &weights(m, some.begin + i), weights.column_stride, &own(m, 0),
+                                  block_rows * kept.stride);
         }
       });
     });
-    if (sums.rows() > block_rows) check_interrupt();
   });
 }
 

@@ -1,6 +1,6 @@
 // The matrix Z of wide data, with a row sqrt(w) (x - mean) for each row of some classes, and its products.
 //
-// No result depends on how Z is stored, on the number of threads, or on the rest of an operand.
+// No result depends on how Z is stored, or on the number of threads.
 #pragma once
 
 #include <cstddef>
@@ -26,8 +26,11 @@ class Residuals {
   void read(std::size_t strip, MatrixView out) const;
   /// All of Z.
   [[nodiscard]] Matrix dense() const;
+  /// Some of its columns, in rising order.
+  [[nodiscard]] Matrix columns(std::span<const std::size_t> features) const;
 
-  /// Z diag(scales) columns, into row-major `out`, with no allocation but Scratch. No scales means all 1.
+  /// Z diag(scales) columns, into row-major `out`, with no allocation but Scratch. No scales means all 1. A
+  /// column's result does not depend on the others.
   void times(ConstMatrixView columns, std::span<const double> scales, double* out) const;
   [[nodiscard]] Matrix times(ConstMatrixView columns) const;
   /// sums += weights Z.

@@ -64,7 +64,7 @@ void keep(const NewStrip& strip, To* out, std::size_t stride) {
 template <bool Raw, class Value, std::size_t Count>
 class Band {
  public:
-  static constexpr std::size_t step = sizeof(Value) / sizeof(double);
+  static constexpr std::size_t step = std::is_same_v<Value, V> ? width : 1;
   static constexpr std::size_t count = Count;
 
   Band(const KeptStrip& strip, std::size_t first) : strip_(strip), first_(first) {

@@ -19,7 +19,8 @@ struct Sweep {
 
   void advance() {
     prefetch<Cache::second>(line + done);
-    if ((done += width) < length) return;
+    done += width;
+    if (done < length) return;
     done = 0;
     line += stride;
   }
