@@ -14,7 +14,7 @@ OURS = "hanbetsu"
 BARE = "bare loop"
 BUNDLED = ("iris", "wine", "breast_cancer", "digits")
 
-Call = Callable[[], Any]
+type Call = Callable[[], Any]
 
 
 class Unavailable(Exception):
@@ -60,7 +60,7 @@ class Row:
     limit: Limit | None = None
 
 
-Cases = Iterator[tuple[str, Callable[[], Row]]]
+type Cases = Iterator[tuple[str, Callable[[], Row]]]
 
 
 @dataclass(frozen=True)

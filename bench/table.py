@@ -10,7 +10,7 @@ from typing import Any
 from .report import duration, figure, share_of_limit
 from .rows import BARE, OURS
 
-Rows = dict[str, dict[str, Any]]
+type Rows = dict[str, dict[str, Any]]
 
 HEAD = """# Benchmark table
 

@@ -22,7 +22,6 @@ def r_case(request, test_data, data_set):
 @BUNDLED
 @pytest.mark.parametrize("classes", [2, 3])
 def test_lda_matches_scikit_learn(load, classes):
-    pytest.importorskip("sklearn", minversion="1.9", reason="older releases divide the scatter differently")
     X, y = load(return_X_y=True)
     X, y = X[y >= 3 - classes], y[y >= 3 - classes]
     ours = LDA().fit(X, y)
@@ -44,7 +43,6 @@ def test_lda_matches_scikit_learn(load, classes):
 @BUNDLED
 @pytest.mark.parametrize("reg_param", [0, 0.3])
 def test_qda_matches_scikit_learn(load, reg_param):
-    pytest.importorskip("sklearn", minversion="1.9", reason="older releases divide the scatter differently")
     X, y = load(return_X_y=True)
     parameters = {"reg_param": reg_param, "priors": [0.2, 0.3, 0.5]}
     theirs = discriminant_analysis.QuadraticDiscriminantAnalysis(store_covariance=True, **parameters).fit(

@@ -4,7 +4,6 @@ import itertools
 
 import hanbetsu
 import numpy as np
-import pytest
 import scipy.special
 import scipy.stats
 from discriminants import LDA, QDA, reference_for, refit, singular_is_expected
@@ -202,7 +201,6 @@ def test_summaries_and_axes_match_their_definitions(seed):
 
 @each_seed(20)
 def test_regular_problems_match_scikit_learn_and_boxs_formula(seed):
-    pytest.importorskip("sklearn", minversion="1.9", reason="older releases divide the scatter differently")
     rng = np.random.default_rng(seed)
     p, k = rng.integers(1, 25), rng.integers(2, 8)
     X, y = overlapping(k * (2 * p + 8) + rng.integers(200), p, k, seed)

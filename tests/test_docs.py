@@ -19,6 +19,8 @@ BLOCK = re.compile(r"^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
     "page", [page for page in PAGES if BLOCK.search(PAGES[page])], ids=lambda page: page.name
 )
 def test_the_code_of_a_page_runs(page, tmp_path, monkeypatch):
+    if "import onnxruntime" in PAGES[page]:
+        pytest.importorskip("onnxruntime", reason="onnxruntime has no build for Python 3.15")
     monkeypatch.chdir(tmp_path)
     matplotlib.use("Agg")
     namespace = {"__name__": "__main__"}

@@ -125,7 +125,7 @@ def test_small_cells_survive_beside_huge_ones():
 
 def test_many_classes_match_scikit_learn(three_classes):
     report = confusion_report(*three_classes)
-    expected = sklearn.precision_recall_fscore_support(*three_classes)
+    expected = sklearn.precision_recall_fscore_support(*three_classes, average=None)
     assert_allclose([report.precision, report.sensitivity, report.f1, report.tp + report.fn], expected)
     assert_array_equal(
         np.transpose([report.tn, report.fp, report.fn, report.tp]),

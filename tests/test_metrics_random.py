@@ -131,7 +131,9 @@ def test_thinned_curves_have_the_points_of_scikit_learn(shape, curve):
             "sample_weight": np.ceil(draw_weights(rng, y)) if rng.random() < 0.5 else None,
             "drop_intermediate": True,
         }
-        ours, theirs = (getattr(module, curve)(y, scores, **options) for module in (metrics, sklearn))
+        ours = getattr(metrics, curve)(y, scores, **options)
+        # scikit-learn rounds its rates to the type of the scores.
+        theirs = getattr(sklearn, curve)(y, scores.astype(float), **options)
         for own, other in zip(ours, theirs, strict=True):
             assert_array_equal(own, other)
 

@@ -1,6 +1,7 @@
 """Exported models in onnxruntime, on data with a large offset."""
 
 import numpy as np
+import onnx
 import pytest
 from hanbetsu import SVC, SVCCV
 from hanbetsu import LinearDiscriminantAnalysis as LDA
@@ -8,8 +9,7 @@ from hanbetsu import QuadraticDiscriminantAnalysis as QDA
 from problems import overlapping
 from scipy import sparse
 
-onnx = pytest.importorskip("onnx")
-onnxruntime = pytest.importorskip("onnxruntime")
+onnxruntime = pytest.importorskip("onnxruntime", reason="onnxruntime has no build for Python 3.15")
 
 MODELS = {
     "lda": lambda: LDA(),

@@ -16,23 +16,12 @@ jobs:
   checks:
     name: Tests, linters and the C library
     runs-on: ubuntu-latest
-    container: debian:12
+    container: python:3.14-bookworm
     timeout-minutes: 30
     steps:
       - uses: actions/checkout@v4
+      - run: pip install uv && uv python install 3.15 && echo ~/.local/bin >> "$GITHUB_PATH"
       - run: bash .ci/run
-
-  oldest-numpy:
-    name: The oldest Python and NumPy
-    runs-on: ubuntu-latest
-    timeout-minutes: 30
-    steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
-        with:
-          python-version: "3.10"
-      - run: pip install ".[test]" "numpy==1.24.*"
-      - run: pytest
 
   sdist:
     name: Source archive
@@ -40,7 +29,11 @@ jobs:
     timeout-minutes: 30
     steps:
       - uses: actions/checkout@v4
-      - run: pipx run build # Builds a wheel from the archive, which shows that it is complete.
+      - uses: actions/setup-python@v5
+        with:
+          python-version-file: .python-version
+      - run: pip install build
+      - run: python -m build # Builds a wheel from the archive, which shows that it is complete.
       - uses: actions/upload-artifact@v4
         with:
           name: sdist
@@ -58,7 +51,7 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
-          python-version: "3.13"
+          python-version-file: .python-version
       - run: pip install cibuildwheel
       - run: cibuildwheel
       - uses: actions/upload-artifact@v4

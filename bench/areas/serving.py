@@ -26,7 +26,7 @@ MODELS = {
 SAMPLE_ROWS = 100
 LIBRARY = Path(os.environ.get("HANBETSU_PREFIX", "build/static/installed"))
 
-Scorer = Callable[[Any], Any]
+type Scorer = Callable[[Any], Any]
 
 
 class Contest:

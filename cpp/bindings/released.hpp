@@ -3,9 +3,7 @@
 
 #include <pybind11/pybind11.h>
 
-#include <chrono>
 #include <optional>
-#include <thread>
 
 #include "hanbetsu/errors.hpp"
 #include "hanbetsu/runtime.hpp"
@@ -18,13 +16,13 @@ namespace py = pybind11;
 class Unlocked {
  public:
   Unlocked() : thread_(PyEval_SaveThread()) {}
-  ~Unlocked() { lock(); }
+  ~Unlocked() { PyEval_RestoreThread(thread_); }
   Unlocked(const Unlocked&) = delete;
   Unlocked& operator=(const Unlocked&) = delete;
 
   /// Runs Python's signal handlers, and returns what they raised.
   std::optional<py::error_already_set> handle_signals() {
-    lock();
+    PyEval_RestoreThread(thread_);
     // A handler may call the core, which must not then ask for the lock that it holds.
     const InterruptScope deaf([] { return false; });
     std::optional<py::error_already_set> raised;
@@ -34,16 +32,6 @@ class Unlocked {
   }
 
  private:
-  // Python ends a daemon thread that asks for the lock during shutdown by unwinding its stack, which would
-  // abort the process. The thread waits here for the exit instead.
-  void lock() noexcept {
-    try {
-      PyEval_RestoreThread(thread_);
-    } catch (...) {
-      while (true) std::this_thread::sleep_for(std::chrono::hours(1));
-    }
-  }
-
   PyThreadState* thread_;
 };
 

@@ -1,9 +1,9 @@
 """What every classifier shares once it is fitted: scoring, the decision rule and the model file."""
 
-from __future__ import annotations
-
 import functools
-from typing import TYPE_CHECKING, Any, ClassVar
+from collections.abc import Callable
+from os import PathLike
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
@@ -12,15 +12,10 @@ from ._errors import NotFittedError, shared
 from ._estimator import Estimator
 from ._input import check_feature_names, class_numbers, encode_labels, read_table, read_weights
 from ._rule import read_rule, rule_parameters
+from ._types import Array, Costs, Data, Priors, Reals, Table
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
-    from os import PathLike
-
     from onnx import ModelProto
-    from typing_extensions import Self
-
-    from ._types import Array, Costs, Data, Priors, Reals, Table
 
 
 class _Fitted:
@@ -192,7 +187,7 @@ class Classifier(Estimator):
 
         described_model(self).save(path)
 
-    def to_onnx(self) -> ModelProto:
+    def to_onnx(self) -> "ModelProto":
         """Return the model and its decision rule as an ONNX graph in float64. Needs the package onnx.
 
         The input is ``X``. The outputs are ``label``, ``scores`` and, if the model has them,

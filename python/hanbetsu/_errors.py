@@ -3,9 +3,6 @@
 import os
 import sys
 import warnings
-from typing import TypeVar
-
-_Class = TypeVar("_Class", bound=type)
 
 
 class NotFittedError(ValueError, AttributeError):
@@ -20,15 +17,11 @@ class ConvergenceWarning(UserWarning):
     """A solver stopped before it reached its tolerance."""
 
 
-def shared(own: _Class) -> _Class:
+def shared[Class: type](own: Class) -> Class:
     """scikit-learn's class of the same name if scikit-learn is loaded, otherwise ``own``."""
     return getattr(sys.modules.get("sklearn.exceptions"), own.__name__, own)
 
 
 def warn(message: str, category: type[Warning] = UserWarning) -> None:
     """Warn at the first caller outside this package."""
-    package = os.path.dirname(__file__) + os.sep
-    frame, level = sys._getframe(), 1
-    while frame.f_back is not None and frame.f_code.co_filename.startswith(package):
-        frame, level = frame.f_back, level + 1
-    warnings.warn(message, shared(category), stacklevel=level)
+    warnings.warn(message, shared(category), skip_file_prefixes=(os.path.dirname(__file__) + os.sep,))

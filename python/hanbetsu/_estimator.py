@@ -1,13 +1,8 @@
 """scikit-learn's estimator protocol, without importing scikit-learn until it asks."""
 
-from __future__ import annotations
-
 import functools
 import inspect
-from typing import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:
-    from typing_extensions import Self
+from typing import Any, Self
 
 
 @functools.cache

@@ -4,10 +4,9 @@ They are one JSON document in the file's metadata. A list or an object in it is 
 with one of the few tags below, so loading builds plain data and never runs code.
 """
 
-from __future__ import annotations
-
 import json
-from typing import TYPE_CHECKING, Any
+from os import PathLike
+from typing import Any
 
 import numpy as np
 
@@ -17,11 +16,7 @@ from . import _core
 from ._base import Classifier
 from ._input.labels import plain_labels
 from ._rule import by_label, rule_parameters
-
-if TYPE_CHECKING:
-    from os import PathLike
-
-    from ._types import Array
+from ._types import Array
 
 #: The estimators for each kind of model in the core. The first serves files written from C++.
 _ESTIMATORS = (("LinearDiscriminantAnalysis",), ("QuadraticDiscriminantAnalysis",), ("SVC", "SVCCV"))

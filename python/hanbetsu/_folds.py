@@ -1,19 +1,13 @@
 """From the ways of asking for cross-validation to each row's fold."""
 
-from __future__ import annotations
-
+from collections.abc import Iterable, Iterator
 from numbers import Integral
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from ._input import encode_labels
-
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
-
-    from ._input import Training
-    from ._types import Array, Codes, Data
+from ._input import Training, encode_labels
+from ._types import Array, Codes, Data
 
 
 class Folds:

@@ -1,23 +1,17 @@
 """Honest scores for the rows that a model is fitted on."""
 
-from __future__ import annotations
-
 import itertools
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ._base import Classifier
 from ._core import discriminant as native
 from ._discriminant import Discriminant, Part
-from ._folds import read_folds, read_groups
-from ._input import read_training
+from ._folds import Folds, read_folds, read_groups
+from ._input import Training, read_training
 from ._svm import SVCCV
-
-if TYPE_CHECKING:
-    from ._folds import Folds
-    from ._input import Training
-    from ._types import Array, Data, Reals, Table
+from ._types import Array, Data, Reals, Table
 
 
 class OutOfFold(NamedTuple):

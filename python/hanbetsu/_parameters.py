@@ -1,14 +1,10 @@
 """Single values that users pass as options. Their types are checked here, and their ranges by the core."""
 
-from __future__ import annotations
-
+from collections.abc import Sequence
 from numbers import Integral, Real
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
 
 
 def read_choice(value: Any, choices: Sequence[str | None], name: str) -> int:

@@ -1,8 +1,6 @@
 """The decision rule, from the forms that users give it in to class order. The core checks its values."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import Any, NoReturn
 
 import numpy as np
 
@@ -11,9 +9,7 @@ from ._input.arrays import is_a, to_array, to_readable
 from ._input.labels import class_numbers
 from ._parameters import read_optional_real, read_real
 from ._text import listed
-
-if TYPE_CHECKING:
-    from ._types import Array, Costs, Data, Priors
+from ._types import Array, Costs, Data, Priors
 
 
 def key_numbers(keys: list[Any], classes: Array) -> list[int]:

@@ -1,21 +1,13 @@
 """Lets threadpoolctl see and limit our threads, whether it is imported before hanbetsu or after."""
 
-from __future__ import annotations
-
 import sys
-from importlib.machinery import PathFinder
-from typing import TYPE_CHECKING, Any
+from importlib.machinery import ModuleSpec, PathFinder
+from typing import Any
 
 from . import _core
 
-if TYPE_CHECKING:
-    from importlib.machinery import ModuleSpec
-
 
 def _register(threadpoolctl: Any) -> None:
-    if not hasattr(threadpoolctl, "register"):  # Before version 3.2 it knew only its own libraries.
-        return
-
     class HanbetsuController(threadpoolctl.LibController):  # type: ignore[misc]
         user_api = internal_api = "hanbetsu"
         filename_prefixes = ("_core.",)

@@ -1,19 +1,13 @@
 """scikit-learn's protocol for a classifier that also transforms its input."""
 
-from __future__ import annotations
-
 import sys
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from ._base import Classifier
 from ._input.arrays import is_a
-
-if TYPE_CHECKING:
-    from typing_extensions import Self
-
-    from ._types import Array, Data, Reals
+from ._types import Array, Data, Reals
 
 
 class Transformer(Classifier):

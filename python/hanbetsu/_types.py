@@ -1,19 +1,18 @@
-"""Names for annotations. Import them under ``TYPE_CHECKING``: they have no use at run time."""
+"""Names for annotations."""
 
 from collections.abc import Mapping
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 
-Array: TypeAlias = NDArray[Any]
-Reals: TypeAlias = NDArray[np.float64]
-Codes: TypeAlias = NDArray[np.int32]
+type Array = np.typing.NDArray[Any]
+type Reals = np.typing.NDArray[np.float64]
+type Codes = np.typing.NDArray[np.int32]
 
 #: What users pass: an array, a list, a data frame or series of any library, a sparse matrix.
-Data: TypeAlias = Any
+type Data = Any
 #: What the core reads: a 2-D array, ``Columns`` or a SciPy CSR matrix. Each has a ``shape``.
-Table: TypeAlias = Any
+type Table = Any
 
-Priors: TypeAlias = ArrayLike | Mapping[Any, float] | None
-Costs: TypeAlias = ArrayLike | Mapping[tuple[Any, Any], float] | None
+type Priors = np.typing.ArrayLike | Mapping[Any, float] | None
+type Costs = np.typing.ArrayLike | Mapping[tuple[Any, Any], float] | None

@@ -1,5 +1,4 @@
 from collections.abc import Callable, Sequence
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -7,7 +6,7 @@ from numpy.typing import NDArray
 from .._types import Array, Reals, Table
 from . import Dataset, DecisionRule, Model
 
-_Progress: TypeAlias = Callable[[int, int, int, int, float, bool], None] | None
+type _Progress = Callable[[int, int, int, int, float, bool], None] | None
 
 class Options:
     def __init__(

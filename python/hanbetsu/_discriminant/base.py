@@ -1,8 +1,6 @@
 """What linear and quadratic discriminant analysis share."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
@@ -16,12 +14,10 @@ from .._input.tables import row_names
 from .._parameters import read_real
 from .._rule import read_priors, read_rule
 from .._text import listed
+from .._types import Array, Data, Priors, Reals
 from .part import Part
 
 if TYPE_CHECKING:
-    from typing_extensions import Self
-
-    from .._types import Array, Data, Priors, Reals
     from .explanation import Explanation
     from .summary import Summary
 
@@ -211,7 +207,7 @@ class Discriminant(Classifier):
         """
         return self._view.distances(self._table(X), True)
 
-    def explain(self, X: Data) -> Explanation:
+    def explain(self, X: Data) -> "Explanation":
         """Split each row's log-odds into a baseline and one term per feature.
 
         The odds are those of the predicted class against the likeliest other one; with two classes, of
@@ -221,7 +217,7 @@ class Discriminant(Classifier):
 
         return Explanation(self._copy(), X)
 
-    def summary(self) -> Summary:
+    def summary(self) -> "Summary":
         """Return the classical tests and canonical statistics of the training data. Print it to see them."""
         from .summary import Summary
 

@@ -1,16 +1,10 @@
 """Why a discriminant gave each row its class."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
+from .._types import Data
+from .base import Discriminant
 from .report import Report, Section
-
-if TYPE_CHECKING:
-    from .._types import Data
-    from .base import Discriminant
 
 _PRINTED_ROWS = 5
 _PRINTED_TERMS = 10

@@ -1,20 +1,14 @@
 """Linear discriminant analysis."""
 
-from __future__ import annotations
-
 from numbers import Integral
-from typing import TYPE_CHECKING, Any
+from typing import Any, Self
 
+from .. import _core
 from .._input import check_feature_names
 from .._input.tables import row_names
 from .._transformer import Transformer
+from .._types import Array, Costs, Data, Priors, Reals
 from .base import Discriminant, real_array
-
-if TYPE_CHECKING:
-    from typing_extensions import Self
-
-    from .. import _core
-    from .._types import Array, Costs, Data, Priors, Reals
 
 
 class LinearDiscriminantAnalysis(Discriminant, Transformer):
@@ -103,7 +97,8 @@ class LinearDiscriminantAnalysis(Discriminant, Transformer):
     def xbar_(self) -> Reals:
         """The prior-weighted mean of the class means."""
         priors = self.priors_
-        return priors[priors > 0] @ self.means_[priors > 0]
+        centre: Reals = priors[priors > 0] @ self.means_[priors > 0]
+        return centre
 
     @property
     def scalings_(self) -> Reals:

@@ -1,17 +1,12 @@
 """Some labelled rows, reduced to what a discriminant needs of them."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from .._core import discriminant as native
-from .._input import check_feature_names, class_numbers
-
-if TYPE_CHECKING:
-    from .._input import Training
-    from .._types import Array
+from .._input import Training, check_feature_names, class_numbers
+from .._types import Array
 
 
 def _union(first: Array, second: Array) -> Array:

@@ -1,14 +1,8 @@
 """Quadratic discriminant analysis."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from .._parameters import read_real
+from .._types import Costs, Priors, Reals
 from .base import Discriminant
-
-if TYPE_CHECKING:
-    from .._types import Costs, Priors, Reals
 
 
 class QuadraticDiscriminantAnalysis(Discriminant):

@@ -1,7 +1,5 @@
 """Reports that read well in a terminal and in a notebook. Users' names stay text in both."""
 
-from __future__ import annotations
-
 import html
 from typing import NamedTuple
 

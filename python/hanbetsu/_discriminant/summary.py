@@ -1,17 +1,13 @@
 """The classical statistics of a discriminant's training data."""
 
-from __future__ import annotations
-
 import math
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from .._types import Reals
+from .base import Discriminant
 from .report import Report, Section
-
-if TYPE_CHECKING:
-    from .._types import Reals
-    from .base import Discriminant
 
 _PRINTED_FEATURES = 60
 _PRINTED_AXES = 4

@@ -1,18 +1,13 @@
 """Arrays of numbers, with nothing missing."""
 
-from __future__ import annotations
-
 import functools
-from typing import TYPE_CHECKING, Any, NoReturn
+from collections.abc import Callable
+from typing import Any, NoReturn
 
 import numpy as np
 
 from .. import _core
-
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from .._types import Array, Data, Reals
+from .._types import Array, Data, Reals
 
 
 @functools.lru_cache(maxsize=256)

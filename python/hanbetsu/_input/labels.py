@@ -1,17 +1,14 @@
 """Labels of any type, as sorted classes and a class number per row."""
 
-from __future__ import annotations
-
+from itertools import pairwise, starmap
 from operator import lt
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from .. import _core
+from .._types import Array, Codes, Data
 from .arrays import check_no_nulls, is_a, refuse_missing, to_array, to_readable, to_vector, unwrap
-
-if TYPE_CHECKING:
-    from .._types import Array, Codes, Data
 
 _FEW_CLASSES = 32  # Python compares so many faster than a call to NumPy would.
 _NUMBERS = (int, float, np.number, np.bool_)
@@ -60,8 +57,7 @@ def _encode_objects(labels: list[Any] | Array, name: str) -> tuple[Array, Codes]
 def _ascend(classes: Array) -> bool:
     if len(classes) > _FEW_CLASSES:
         return bool((classes[:-1] < classes[1:]).all())
-    listed = classes.tolist()
-    return all(map(lt, listed, listed[1:]))
+    return all(starmap(lt, pairwise(classes.tolist())))
 
 
 def _encode_readable(labels: Array, name: str) -> tuple[Array, Codes]:

@@ -1,18 +1,13 @@
 """Tables of features, and the names of their columns."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
 from .. import _core
+from .._types import Array, Data, Table
 from .arrays import is_a, read_numbers, to_array, to_readable, unwrap
-
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from .._types import Array, Data, Table
 
 _NAMES_SHOWN = 5
 #: Below this many rows, polars copies a column sooner than it lends one.
@@ -24,7 +19,7 @@ _POLARS_NUMBERS = frozenset(
 )
 
 
-class Columns(list["Array"]):
+class Columns(list[Array]):
     """A table held as separate columns, which the core reads without joining them."""
 
     @property

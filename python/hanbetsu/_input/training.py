@@ -1,17 +1,13 @@
 """Labelled rows to fit on."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from .. import _core
 from .._errors import DataConversionWarning, warn
+from .._types import Array, Codes, Data, Reals, Table
 from .arrays import read_weights, to_array
 from .labels import class_numbers, encode_labels
 from .tables import read_table
-
-if TYPE_CHECKING:
-    from .._types import Array, Codes, Data, Reals, Table
 
 
 class Training(NamedTuple):

@@ -1,9 +1,6 @@
 """Export to ONNX: a model's scores, then the probabilities, the decision rule and the labels."""
 
-from __future__ import annotations
-
 import itertools
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,13 +10,11 @@ except ImportError as error:
     raise ImportError("to_onnx needs the package onnx: pip install onnx") from error
 
 from .. import _core
+from .._base import Classifier
 from .._input.labels import plain_labels
+from .._types import Array
 from . import discriminant, svm
 from .graph import Graph, Scores, Tensor
-
-if TYPE_CHECKING:
-    from .._base import Classifier
-    from .._types import Array
 
 _SVM_KIND = 2
 

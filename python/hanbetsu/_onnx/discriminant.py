@@ -1,14 +1,8 @@
 """LDA and QDA as ONNX nodes, after cpp/include/hanbetsu/formula.hpp."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from .. import _core
+from .._types import Reals
 from .graph import Scores, Tensor, side_by_side
-
-if TYPE_CHECKING:
-    from .._types import Reals
 
 
 def _distance(centred: Tensor, mean: Reals, projection: Reals, diagonal: Reals) -> Tensor:

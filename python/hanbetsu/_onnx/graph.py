@@ -1,17 +1,12 @@
 """Writing an ONNX graph as arithmetic on its tensors."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from onnx import TensorProto, helper, numpy_helper
+from numpy.typing import DTypeLike
+from onnx import ModelProto, NodeProto, TensorProto, ValueInfoProto, helper, numpy_helper
 
 from .. import _core
-
-if TYPE_CHECKING:
-    from numpy.typing import DTypeLike
-    from onnx import ModelProto, NodeProto, ValueInfoProto
 
 _OPSET = 17
 _IR_VERSION = 8  # The oldest that has that opset, so that old runtimes load the model.

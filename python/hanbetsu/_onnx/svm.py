@@ -1,18 +1,12 @@
 """Support vector machines as ONNX nodes, after cpp/src/svm/scorer.cpp."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 from onnx import TensorProto
 
 from .. import _core
 from .._svm.base import dense_rows
+from .._types import Array, Reals
 from .graph import Graph, Scores, Tensor, side_by_side
-
-if TYPE_CHECKING:
-    from .._types import Array, Reals
 
 _LINEAR, _RBF, _POLYNOMIAL, _SIGMOID, _PRECOMPUTED = range(5)
 _FAR = 1e3  # Squared kernel widths from the centre, at which a product loses three digits.

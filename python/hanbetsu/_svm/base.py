@@ -1,24 +1,17 @@
 """What SVC and SVCCV share: the frame of a fit, and the fitted attributes."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import Any, Self
 
 import numpy as np
 
 from .. import _core
 from .._base import Classifier
 from .._errors import ConvergenceWarning, warn
+from .._input import Training
+from .._types import Array, Data, Reals, Table
 from .parameters import KERNELS, is_pairwise, read_class_weights
 from .progress import Progress
-
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from typing_extensions import Self
-
-    from .._input import Training
-    from .._types import Array, Data, Reals, Table
 
 _STOPS = (
     None,

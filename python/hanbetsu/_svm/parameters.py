@@ -1,16 +1,14 @@
 """From an estimator's parameters to the core's options. The core checks their ranges."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Any
 
 from .. import _core
+from .._input import Training
 from .._parameters import read_choice, read_flag, read_real, read_seed, read_whole
 from .._rule import by_label, key_numbers, refuse_key
+from .._types import Array
 
 if TYPE_CHECKING:
-    from .._input import Training
-    from .._types import Array
     from .base import SupportVectorMachine
 
 #: In the order of the core's enumeration.

@@ -1,12 +1,8 @@
 """What ``verbose=True`` prints."""
 
-from __future__ import annotations
-
 import time
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from .._types import Array
+from .._types import Array
 
 
 class Progress:

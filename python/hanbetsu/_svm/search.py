@@ -1,34 +1,25 @@
 """The support vector classifier that tunes itself."""
 
-from __future__ import annotations
-
+from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any, Self
 
 import numpy as np
 
 from .. import _core
 from .._folds import read_groups, read_splits
-from .._input import read_training
+from .._input import Training, read_training
 from .._parameters import read_choice, read_real
+from .._types import Array, Costs, Data, Priors, Reals
 from .base import SupportVectorMachine
 from .parameters import read_options
-
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from numpy.typing import ArrayLike
-    from typing_extensions import Self
-
-    from .._input import Training
-    from .._types import Array, Costs, Data, Priors, Reals
-    from .progress import Progress
+from .progress import Progress
 
 #: In the order of the core's enumeration.
 _SCORINGS = ("accuracy", "balanced_accuracy", "f1", "roc_auc")
 
 
-def _read_grid(values: ArrayLike | None, name: str) -> list[float]:
+def _read_grid(values: np.typing.ArrayLike | None, name: str) -> list[float]:
     if values is None:
         return []
     array = np.asarray(values, object)
@@ -67,8 +58,8 @@ class SVCCV(SupportVectorMachine):
     def __init__(
         self,
         *,
-        Cs: ArrayLike | None = None,
-        gammas: ArrayLike | None = None,
+        Cs: np.typing.ArrayLike | None = None,
+        gammas: np.typing.ArrayLike | None = None,
         cv: Any = 5,
         scoring: str = "accuracy",
         standardize: bool = True,

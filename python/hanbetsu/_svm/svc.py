@@ -1,24 +1,16 @@
 """The support vector classifier."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import Any, Self
 
 from .. import _core
 from .._errors import warn
-from .._input import read_training
+from .._input import Training, read_training
 from .._parameters import read_real
+from .._types import Costs, Data, Priors
 from .base import SupportVectorMachine
 from .parameters import read_gamma, read_options
-
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from typing_extensions import Self
-
-    from .._input import Training
-    from .._types import Costs, Data, Priors
-    from .progress import Progress
+from .progress import Progress
 
 #: Below this mean of gamma |x - z|^2 / 2, every RBF value is within a fraction of a percent of 1.
 _FLAT_KERNEL = 1e-3

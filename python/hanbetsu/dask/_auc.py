@@ -6,15 +6,13 @@ inside an open range need their scores, and each range is gathered and counted b
 that many rows share is likely to be a splitter, so ties do not pile up in one range.
 """
 
-from __future__ import annotations
-
 import math
 import uuid
 from fractions import Fraction
 from functools import partial
 from itertools import pairwise
 from operator import itemgetter
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from dask.delayed import Delayed
@@ -22,13 +20,11 @@ from dask.highlevelgraph import HighLevelGraph
 
 from .. import _core
 from .._input import encode_labels, read_numbers, read_weights
+from .._types import Array, Data, Reals
 from ..metrics._scored import positive_label, warn_if_undefined, weighty_labels
 from ._blocks import map_blocks
 
-if TYPE_CHECKING:
-    from .._types import Array, Data, Reals
-
-    Side = tuple[Array, Reals | None]  # The scores and weights of the negatives, or of the positives.
+type Side = tuple[Array, Reals | None]  # The scores and weights of the negatives, or of the positives.
 
 _SAMPLES_PER_BLOCK = 256
 

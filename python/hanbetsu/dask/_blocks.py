@@ -1,20 +1,15 @@
 """Dask collections as lists of delayed blocks of rows that match one another."""
 
-from __future__ import annotations
-
 import math
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import Any
 
 import dask.array
 from dask.base import compute, is_dask_collection
 from dask.delayed import delayed
 
 from .._input.arrays import to_array
-
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from .._types import Data
+from .._types import Data
 
 _FAN_IN = 8  # Summaries that one task merges: a shallow tree that holds few of them at once.
 

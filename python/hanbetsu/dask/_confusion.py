@@ -4,20 +4,14 @@ A block's cells are themselves weighted rows (true label, predicted label, count
 block and merges blocks, whichever classes each holds.
 """
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from .. import metrics
 from .._input import encode_labels
+from .._types import Array, Data
 from ._blocks import map_blocks, merge_all
 
-if TYPE_CHECKING:
-    from .._types import Array, Data
-
-    Cells = tuple[Array, Array, Array]
+type Cells = tuple[Array, Array, Array]
 
 
 def _count(y_true: Data, y_pred: Data, sample_weight: Data) -> Cells | None:

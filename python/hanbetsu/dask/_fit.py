@@ -1,18 +1,11 @@
 """LDA and QDA from the merged moments of blocks."""
 
-from __future__ import annotations
-
 from functools import partial, reduce
-from typing import TYPE_CHECKING, TypeVar
 
 from .._discriminant import Discriminant, Part
 from .._input import read_training
+from .._types import Data
 from ._blocks import map_blocks, merge_all
-
-if TYPE_CHECKING:
-    from .._types import Data
-
-_Model = TypeVar("_Model", bound=Discriminant)
 
 
 def _summarise(quadratic: bool, X: Data, y: Data, sample_weight: Data) -> Part | None:
@@ -26,7 +19,7 @@ def _merge(*parts: Part | None) -> Part | None:
     return reduce(Part.merged, present) if present else None
 
 
-def fit(model: _Model, X: Data, y: Data, sample_weight: Data = None) -> _Model:
+def fit[Model: Discriminant](model: Model, X: Data, y: Data, sample_weight: Data = None) -> Model:
     """Fit an LDA or a QDA in one pass over the blocks, which need not fit in memory together.
 
     Parameters

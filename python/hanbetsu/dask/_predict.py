@@ -1,17 +1,13 @@
 """Scoring block by block."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from dask.delayed import delayed
 
 from .._parameters import read_choice
+from .._types import Array, Data
 from ._blocks import is_array, whole_rows
-
-if TYPE_CHECKING:
-    from .._types import Array, Data
 
 _METHODS = (
     "predict",

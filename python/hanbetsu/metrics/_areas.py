@@ -1,18 +1,14 @@
 """Areas under the ROC and precision-recall curves."""
 
-from __future__ import annotations
-
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from .._core import metrics as _native
 from .._input.arrays import to_array
 from .._parameters import read_choice, read_real
+from .._types import Array, Data, Reals
 from ._averages import has_several_labels, one_vs_one, one_vs_rest, read_score_table
 from ._scored import evaluate, read_scores, warn_if_undefined
-
-if TYPE_CHECKING:
-    from .._types import Array, Data, Reals
 
 _AVERAGES = ("macro", "weighted", "micro", "samples", None)
 _plain_auc = _native.plain_auc

@@ -1,8 +1,6 @@
 """Metrics of two classes, spread over many classes or many labels and then averaged."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from collections.abc import Callable
 
 import numpy as np
 
@@ -10,15 +8,11 @@ from .. import _core
 from .._input import class_numbers, encode_labels, read_weights
 from .._input.arrays import to_array, to_readable
 from .._text import listed
+from .._types import Array, Codes, Data, Reals
 from ._scored import read_scores
 
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from .._types import Array, Codes, Data, Reals
-
-    #: metric(labels, scores, weights), where the labels are 0 and 1.
-    Metric = Callable[[Array, Array, Reals | None], float]
+#: metric(labels, scores, weights), where the labels are 0 and 1.
+type Metric = Callable[[Array, Array, Reals | None], float]
 
 
 def read_score_table(y_score: Array) -> Array:
@@ -74,7 +68,7 @@ def read_indicators(y_true: Data, shape: tuple[int, ...], labels: Data) -> Array
     return table
 
 
-def weighted_mean(values: Reals, weights: Reals) -> float:
+def weighted_mean(values: Reals, weights: Array) -> float:
     """The mean of the values that have weight. Those without may be NaN."""
     counted = weights > 0
     return float(np.average(values[counted], weights=weights[counted])) if counted.any() else np.nan

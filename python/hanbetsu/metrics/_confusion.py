@@ -1,8 +1,6 @@
 """Counting true classes against predictions."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -10,12 +8,10 @@ from .. import _core
 from .._input import encode_labels, read_labels, read_weights
 from .._parameters import read_choice
 from .._text import listed
+from .._types import Array, Data, Reals
 from ._averages import read_label_list
 from ._report import ConfusionReport
 from ._scored import positive_label
-
-if TYPE_CHECKING:
-    from .._types import Array, Data, Reals
 
 _NORMALIZED_AXES = {"true": 1, "pred": 0, "all": None}
 _FEW_CLASSES = 32  # Python merges so many faster than a call to the core would.

@@ -1,20 +1,15 @@
 """Curves, and the choice of a point on them."""
 
-from __future__ import annotations
-
+from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from .._core import metrics as _native
 from .._parameters import read_optional_real
+from .._types import Array, Data, Reals
 from ._scored import evaluate, read_scores, warn_if_undefined
-
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from .._types import Array, Data, Reals
 
 _EXACT_IN_FLOAT64 = 2**53
 

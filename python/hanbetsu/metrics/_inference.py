@@ -1,17 +1,13 @@
 """Intervals and tests for the AUC."""
 
-from __future__ import annotations
+from typing import Any, NamedTuple
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+import numpy as np
 
 from .._core import metrics as _native
 from .._parameters import read_choice, read_real, read_seed, read_whole
+from .._types import Data
 from ._scored import evaluate, read_positives, read_scores, warn_if_undefined
-
-if TYPE_CHECKING:
-    import numpy as np
-
-    from .._types import Data
 
 #: In the order of the core's enumeration.
 _METHODS = ("logit", "wald", "bootstrap")

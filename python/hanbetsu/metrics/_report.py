@@ -1,20 +1,15 @@
 """The rates of a confusion matrix, by name and in print."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from .._core import metrics as _native
 from .._parameters import read_choice, read_real
 from .._text import text_table
+from .._types import Array
 from ._averages import weighted_mean
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from .._types import Array
 
 _COUNTS = ("tp", "fn", "fp", "tn")
 _CLASS_RATES = ("sensitivity", "specificity", "precision", "npv", "f1")

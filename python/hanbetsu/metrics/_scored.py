@@ -1,9 +1,8 @@
 """From a metric's arguments to the core's: scores, and which rows are positive."""
 
-from __future__ import annotations
-
+from collections.abc import Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -12,13 +11,7 @@ from .._errors import warn
 from .._input import encode_labels, read_labels, read_weights
 from .._input.arrays import to_array, to_readable, to_vector
 from .._text import listed
-
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from .._types import Array, Data, Reals
-
-_Result = TypeVar("_Result")
+from .._types import Array, Data, Reals
 
 
 class UndefinedMetricWarning(UserWarning):
@@ -89,14 +82,14 @@ def read_positives(y_true: Data, pos_label: Any) -> Array:
     return _is_positive(*read_labels(y_true, "y_true"), pos_label)
 
 
-def evaluate(
-    metric: Callable[..., _Result],
+def evaluate[Result](
+    metric: Callable[..., Result],
     y_true: Data,
     scores: Array,
     pos_label: Any,
     sample_weight: Data,
     *options: Any,
-) -> _Result:
+) -> Result:
     """Call one of the core's metrics. Labels of 0 and 1 go to it as they are."""
     labels, classes = read_labels(y_true, "y_true")
     weights = read_weights(sample_weight, len(labels))

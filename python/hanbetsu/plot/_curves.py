@@ -1,21 +1,17 @@
 """ROC and precision-recall curves."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 
 from .. import metrics
+from .._types import Array, Data
 from ..metrics._report import format_rate
 from ._axes import GUIDE, extend_legend, prepare
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.lines import Line2D
-
-    from .._types import Array, Data
-
-    Cut = float | metrics.Threshold
+type Cut = float | metrics.Threshold
 
 _UNIT_RANGE = (-0.02, 1.02)
 

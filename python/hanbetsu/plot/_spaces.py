@@ -1,28 +1,22 @@
 """Rows as points: on a discriminant's canonical axes, and over a model's decision regions."""
 
-from __future__ import annotations
-
+from collections.abc import Sequence
 from operator import index
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba_array
 from matplotlib.lines import Line2D
 from matplotlib.patches import Ellipse
 
+from .. import LinearDiscriminantAnalysis
 from .._input import class_numbers, encode_labels, read_table
+from .._types import Array, Data, Reals
 from ._axes import extend_legend, prepare
 
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from matplotlib.artist import Artist
-    from matplotlib.axes import Axes
-
-    from .. import LinearDiscriminantAnalysis
-    from .._types import Array, Data, Reals
-
-    Entries = list[tuple[Artist, object]]
+type Entries = list[tuple[Artist, object]]
 
 _MARKERS = "os^DvP<X>"  # Nine, against ten colours, so that 90 classes all differ.
 _MOST_POINTS = 5000
@@ -66,7 +60,8 @@ def _ellipse(points: Reals, level: float, colour: str) -> Ellipse:
     variances, axes = np.linalg.eigh(np.cov(points.T))
     width, height = 2 * np.sqrt(-2 * np.log1p(-level) * variances.clip(0))
     angle = np.degrees(np.arctan2(axes[1, 0], axes[0, 0]))
-    return Ellipse(points.mean(axis=0), width, height, angle=angle, fill=False, edgecolor=colour, zorder=3)
+    x, y = points.mean(axis=0)
+    return Ellipse((x, y), width, height, angle=angle, fill=False, edgecolor=colour, zorder=3)
 
 
 def _histograms(ax: Axes, values: Reals, members: list[Array], labels: Array) -> Entries:

@@ -1,25 +1,19 @@
 """Numbers by name: a confusion matrix, a search's grid, and one row's explanation."""
 
-from __future__ import annotations
-
 import textwrap
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 
+from .. import SVCCV
+from .._types import Array, Data
 from ..metrics import ConfusionReport
 from ..metrics._confusion import count_classes, normalized
 from ..metrics._report import format_count
 from ._axes import AS_TYPED, GUIDE, name_ticks, prepare
-
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from matplotlib.axes import Axes
-
-    from .. import SVCCV
-    from .._types import Array, Data
 
 # Past these many rows or columns, cells are too small for their numbers, and then for their names.
 _MOST_NUMBERED = 15
