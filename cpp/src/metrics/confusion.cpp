@@ -10,6 +10,7 @@
 #include "runtime/interrupt.hpp"
 #include "runtime/memory.hpp"
 #include "runtime/parallel.hpp"
+#include "runtime/stages.hpp"
 
 namespace hanbetsu {
 namespace {
@@ -35,12 +36,15 @@ template <class Cell>
 void add_rows(const Labelled data, Range rows, Cell* matrix) {
   for (std::size_t first = rows.begin; first < rows.end; first += block_rows) {
     if (first > rows.begin) check_interrupt();
-    const std::size_t last = std::min(rows.end, first + block_rows);
-    for (std::size_t i = first; i < last; ++i) {
-      const std::size_t row = checked_class(data.truth[i], data.n_classes, i);
-      const std::size_t column = checked_class(data.predicted[i], data.n_classes, i);
-      matrix[row * data.n_classes + column] += data.weights.empty() ? 1 : static_cast<Cell>(data.weights[i]);
-    }
+    in_stages<8>(
+        first, std::min(rows.end, first + block_rows),
+        [&](std::size_t i) {
+          const std::size_t row = checked_class(data.truth[i], data.n_classes, i);
+          return row * data.n_classes + checked_class(data.predicted[i], data.n_classes, i);
+        },
+        [&](std::size_t i, std::size_t cell) {
+          matrix[cell] += data.weights.empty() ? 1 : static_cast<Cell>(data.weights[i]);
+        });
   }
 }
 

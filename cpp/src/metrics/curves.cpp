@@ -11,6 +11,7 @@
 #include "hanbetsu/runtime.hpp"
 #include "metrics/ranking.hpp"
 #include "runtime/refuse.hpp"
+#include "runtime/stages.hpp"
 
 namespace hanbetsu {
 namespace {
@@ -63,11 +64,13 @@ std::size_t thin(const Steps& steps) {
   if (flagged[0].both() == 0) keep[1] = 1;
   keep[size] = 1;
   std::size_t kept = 0;
-  for (std::size_t i = 1; i <= size; ++i) {
-    keys[kept + 1] = keys[i];
-    flagged[kept + 1] = flagged[i];
-    kept += keep[i];
-  }
+  in_stages<8>(
+      1, size + 1, [&](std::size_t i) { return keep[i]; },
+      [&](std::size_t i, std::uint8_t keeps) {
+        steps.keys[kept + 1] = steps.keys[i];
+        steps.flagged[kept + 1] = steps.flagged[i];
+        kept += keeps;
+      });
   return kept;
 }
 

@@ -6,8 +6,8 @@
 #include <numeric>
 
 #include "metrics/place.hpp"
-
 #include "runtime/prefetch.hpp"
+#include "runtime/stages.hpp"
 
 namespace hanbetsu::metrics {
 namespace {
@@ -33,12 +33,12 @@ template <class T, class Value>
 [[gnu::target("prfchw")]]
 #endif
 void scatter(const Bin* bin_of, std::size_t size, Row* next, T* to, const Value& value_of) {
-#pragma GCC unroll 4
-  for (std::size_t i = 0; i < size; ++i) {
-    T* const place = to + next[bin_of[i]]++;
-    prefetch(place + per_cache_line<T>);
-    *place = value_of(i);
-  }
+  in_stages<8>(
+      0, size, [=](std::size_t i) { return bin_of[i]; }, [=](std::size_t, Bin bin) { return next[bin]++; },
+      [&](std::size_t i, Row place) {
+        prefetch(to + place + per_cache_line<T>);
+        to[place] = value_of(i);
+      });
 }
 
 }  // namespace
@@ -85,6 +85,7 @@ unsigned DealtRows::deal_block(const Scored& data, const Splitters& splitters, R
   const Scratch<Row> next(bins());
   std::fill_n(next.data(), bins(), 0);
 
+  const auto bin_at = [&](std::size_t i) { return bin_of[i]; };
   unsigned seen = 0;
   std::array<std::uint8_t, chunk_rows> flags;
   for (std::size_t first = 0; first < size; first += chunk_rows) {
@@ -92,8 +93,11 @@ unsigned DealtRows::deal_block(const Scored& data, const Splitters& splitters, R
     read_keys(data.scores, chunk, &keys[first]);
     seen |= read_flags(data, chunk, flags.data());
     splitters.classify(&keys[first], flags.data(), chunk.size(), &bin_of[first]);
-#pragma GCC unroll 4
-    for (std::size_t i = first; i < first + chunk.size(); ++i) ++next[bin_of[i]];
+    Lookahead::Stream ahead = ahead_of(data.scores, chunk);
+    in_stages<8>(first, first + chunk.size(), bin_at, [&](std::size_t i, Bin bin) {
+      if (i % asking_steps == 0) ahead();
+      ++next[bin];
+    });
   }
 
   Row* const starts = &starts_[block.begin / block_rows_ * (bins() + 1)];
@@ -107,7 +111,8 @@ unsigned DealtRows::deal_block(const Scored& data, const Splitters& splitters, R
             [&](std::size_t i) { return static_cast<Row>(block.begin + i); });
   }
   if (bin_weights != nullptr) {
-    for (std::size_t i = 0; i < size; ++i) bin_weights[bin_of[i]] += weights_[block.begin + i];
+    in_stages<8>(0, size, bin_at,
+                 [&](std::size_t i, Bin bin) { bin_weights[bin] += weights_[block.begin + i]; });
   }
   return seen;
 }
@@ -162,11 +167,12 @@ void DealtRows::tally(std::size_t band, Key* keys, Weight* weights) const {
   std::fill_n(weights, size + 1, Weight{});
   const auto add_rows = [&](const auto& weight_of) {
     const auto add = [&](Range members, double Weight::* side) {
-      for (std::size_t i = members.begin; i < members.end; ++i) {
-        const std::size_t position = (places[i] + 1) / 2;
-        keys[position] = own_keys[i];
-        weights[position].*side += weight_of(i);
-      }
+      in_stages<8>(
+          members.begin, members.end, [&](std::size_t i) { return (places[i] + 1) / 2; },
+          [&](std::size_t i, std::size_t position) {
+            keys[position] = own_keys[i];
+            weights[position].*side += weight_of(i);
+          });
     };
     add({0, rows.negatives}, &Weight::negatives);
     add({rows.negatives, size}, &Weight::positives);
@@ -187,12 +193,13 @@ std::size_t DealtRows::write_steps(std::size_t band, Key* keys, Weight* flagged)
   const std::size_t positions = band_rows_[band].both();
   std::size_t size = 0;
   Weight sum;
-  for (std::size_t position = 1; position <= positions; ++position) {
-    const Weight weight = flagged[position];
-    keys[size + 1] = keys[position];
-    flagged[size + 1] = sum = sum + weight;
-    size += weight.both() > 0 ? 1 : 0;
-  }
+  in_stages(
+      1, positions + 1, [=](std::size_t position) { return flagged[position]; },
+      [&](std::size_t position, Weight weight) {
+        keys[size + 1] = keys[position];
+        flagged[size + 1] = sum = sum + weight;
+        size += weight.both() > 0 ? 1 : 0;
+      });
   return size;
 }
 

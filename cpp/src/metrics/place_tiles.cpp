@@ -1,6 +1,7 @@
 #include "metrics/place_tiles.hpp"
 
 #include "runtime/simd.hpp"
+#include "runtime/stages.hpp"
 
 namespace hanbetsu {
 namespace {
@@ -119,8 +120,8 @@ void count_cells(const Grid& grid, const Count* cells, std::size_t size) {
   Count* const starts = grid.starts;
   const std::size_t padded = round_up(grid.cells + 1, lanes<Count>);
   __builtin_memset(starts, 0, padded * sizeof(Count));
-#pragma GCC unroll 4
-  for (std::size_t i = 0; i < size; ++i) ++starts[cells[i]];
+  in_stages<8>(
+      0, size, [=](std::size_t i) { return cells[i]; }, [=](std::size_t, Count cell) { ++starts[cell]; });
   Vec<Count> before{};
   for (std::size_t c = 0; c < padded; c += lanes<Count>) {
     const Vec<Count> sums = running_sums(load(starts + c));
@@ -132,8 +133,10 @@ void count_cells(const Grid& grid, const Count* cells, std::size_t size) {
 void fill_cells(const Grid& grid, const Key* keys, const Count* cells, std::size_t size) {
   Count* const starts = grid.starts;
   Key* const filled = grid.keys;
-#pragma GCC unroll 4
-  for (std::size_t i = 0; i < size; ++i) filled[--starts[cells[i]]] = keys[i];
+  in_stages<8>(
+      0, size, [=](std::size_t i) { return cells[i]; },
+      [=](std::size_t, Count cell) { return --starts[cell]; },
+      [=](std::size_t i, Count place) { filled[place] = keys[i]; });
   for (std::size_t i = 0; i < window; ++i) filled[size + i] = last_key;
 }
 

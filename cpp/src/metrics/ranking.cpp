@@ -2,6 +2,7 @@
 
 #include "metrics/dealt.hpp"
 #include "metrics/place.hpp"
+#include "runtime/stages.hpp"
 
 namespace hanbetsu {
 namespace metrics {
@@ -27,12 +28,14 @@ PairCount count_in_one_piece(const Scored& data) {
   Key* const negatives = keys.data();
   Key* const positives = keys.data() + size;
   std::size_t n_positives = 0;
-  for (std::size_t i = 0; i < size; ++i) {
-    const Key key = keys[i];
-    negatives[i - n_positives] = key;
-    positives[n_positives] = key;
-    n_positives += flags[i];
-  }
+  in_stages<8>(
+      0, size, [&](std::size_t i) { return flags[i]; },
+      [&](std::size_t i, std::uint8_t flag) {
+        const Key key = keys[i];
+        negatives[i - n_positives] = key;
+        positives[n_positives] = key;
+        n_positives += flag;
+      });
   const std::size_t n_negatives = size - n_positives;
   return {count_twice_wins({negatives, n_negatives}, {positives, n_positives}), n_positives, n_negatives};
 }

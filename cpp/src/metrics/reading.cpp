@@ -110,6 +110,15 @@ void read_keys(const Column& scores, Range rows, Key* keys) {
   });
 }
 
+Lookahead::Stream ahead_of(const Column& scores, Range chunk) {
+  const std::size_t later = chunk.end + chunk_rows;
+  if (scores.stride != 1 || later + chunk_rows > scores.size)
+    return {static_cast<const std::byte*>(scores.data), 0};
+  return with_element(scores.element, scores.data, [&](const auto* data) -> Lookahead::Stream {
+    return {reinterpret_cast<const std::byte*>(data + later), asking_steps * sizeof *data};
+  });
+}
+
 void read_keys_at(const Column& scores, std::span<const Row> rows, Key* keys) {
   const auto keys_of = tiles<ReadingTiles>().keys_of;
   pack(

@@ -9,6 +9,7 @@
 #include "hanbetsu/metrics.hpp"
 #include "metrics/key.hpp"
 #include "metrics/reading_tiles.hpp"
+#include "runtime/lookahead.hpp"
 #include "runtime/range.hpp"
 
 namespace hanbetsu::metrics {
@@ -50,6 +51,10 @@ inline std::size_t checked_class(std::int32_t code, std::size_t n_classes, std::
 
 /// Refuses NaN by row.
 void read_keys(const Column& scores, Range rows, Key* keys);
+
+/// For a loop over the chunk's rows to call every so many steps, which fetches the scores of a later chunk.
+inline constexpr std::size_t asking_steps = cache_line / sizeof(double);
+Lookahead::Stream ahead_of(const Column& scores, Range chunk);
 
 /// The keys of scattered rows. A NaN gets some key, and is left for read_keys to refuse.
 void read_keys_at(const Column& scores, std::span<const Row> rows, Key* keys);

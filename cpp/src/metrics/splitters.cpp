@@ -11,6 +11,7 @@
 #include "metrics/random.hpp"
 #include "metrics/reading.hpp"
 #include "runtime/dispatch.hpp"
+#include "runtime/stages.hpp"
 
 namespace hanbetsu::metrics {
 namespace {
@@ -105,15 +106,17 @@ void Splitters::classify(const Key* keys, const std::uint8_t* flags, std::size_t
   std::array<std::uint16_t, chunk_rows + searches_at_once> further;
   std::size_t n_further = 0;
   const auto classify_all = [&](auto list_further) {
-#pragma GCC unroll 4
-    for (std::size_t i = 0; i < size; ++i) {
-      const std::size_t first = first_bands[cells[i]];
-      bins[i] = static_cast<Bin>(2 * (first + (last_keys[first] < keys[i] ? 1 : 0)) + flags[i]);
-      if (list_further) {
-        further[n_further] = static_cast<std::uint16_t>(i);
-        n_further += last_keys[first + 1] < keys[i] ? 1 : 0;
-      }
-    }
+    in_stages<8>(
+        0, size,
+        [&](std::size_t i) {
+          const std::size_t first = first_bands[cells[i]];
+          bins[i] = static_cast<Bin>(2 * (first + (last_keys[first] < keys[i] ? 1 : 0)) + flags[i]);
+          return list_further && last_keys[first + 1] < keys[i];
+        },
+        [&](std::size_t i, bool lies_further) {
+          if (list_further) further[n_further] = static_cast<std::uint16_t>(i);
+          n_further += lies_further ? 1 : 0;
+        });
   };
   if (first_stride_ == 0) return classify_all(std::false_type{});
   classify_all(std::true_type{});

@@ -9,6 +9,7 @@
 #include "hanbetsu/runtime.hpp"
 #include "metrics/ranking.hpp"
 #include "runtime/interrupt.hpp"
+#include "runtime/stages.hpp"
 
 namespace hanbetsu::metrics {
 namespace {
@@ -44,12 +45,15 @@ class Tally {
   unsigned add_rows(const Scored& data, Range rows) {
     std::array<Key, chunk_rows> keys;
     std::array<std::uint8_t, chunk_rows> flags;
+    std::array<std::uint16_t, chunk_rows> missed;
     unsigned seen = 0;
     for (std::size_t first = rows.begin; first < rows.end && !overflowed(); first += chunk_rows) {
       const Range chunk{first, std::min(rows.end, first + chunk_rows)};
       read_keys(data.scores, chunk, keys.data());
       seen |= read_flags(data, chunk, flags.data());
-      add_chunk(keys.data(), flags.data(), chunk.size());
+      const std::size_t n_missed =
+          add_known(keys.data(), flags.data(), chunk.size(), ahead_of(data.scores, chunk), missed.data());
+      for (const std::size_t i : std::span(missed.data(), n_missed)) ++find(keys[i]).rows[flags[i]];
     }
     return seen;
   }
@@ -81,20 +85,26 @@ class Tally {
     return (static_cast<std::uint64_t>(key) * golden_ratio) >> shift;
   }
 
-  // An empty slot holds key 0, so that one key may move in without being counted.
-  void add_chunk(const Key* keys, const std::uint8_t* flags, std::size_t size) {
-    Slot* slots = slots_.data();
-    int bits = shift();
-#pragma GCC unroll 4
-    for (std::size_t i = 0; i < size; ++i) {
-      Slot* slot = slots + first_slot(keys[i], bits);
-      if (slot->key != keys[i]) [[unlikely]] {
-        slot = &find(keys[i]);
-        slots = slots_.data();
-        bits = shift();
-      }
-      ++slot->rows[flags[i]];
-    }
+  // Counts the rows whose key is in its first slot, and lists the others. An empty slot holds key 0, so that
+  // one key may move in without being counted.
+  [[gnu::noinline]] std::size_t add_known(const Key* keys, const std::uint8_t* flags, std::size_t size,
+                                          Lookahead::Stream ahead, std::uint16_t* missed) {
+    Slot* const slots = slots_.data();
+    const int bits = shift();
+    std::size_t n_missed = 0;
+    Row unused = 0;
+    in_stages<asking_steps>(
+        0, size,
+        [&](std::size_t i) {
+          if (i % asking_steps == 0) ahead();
+          Slot& slot = slots[first_slot(keys[i], bits)];
+          if (slot.key == keys[i]) [[likely]]
+            return &slot.rows[flags[i]];
+          missed[n_missed++] = static_cast<std::uint16_t>(i);
+          return &unused;
+        },
+        [](std::size_t, Row* rows) { ++*rows; });
+    return n_missed;
   }
 
   Slot& find(Key key) {

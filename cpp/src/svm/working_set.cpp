@@ -1,6 +1,7 @@
 #include "svm/working_set.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 #include <cstdint>
@@ -9,6 +10,7 @@
 
 #include "runtime/memory.hpp"
 #include "runtime/range.hpp"
+#include "runtime/stages.hpp"
 
 namespace hanbetsu::svm {
 namespace {
@@ -17,13 +19,22 @@ namespace {
 // float32, which keeps its order, above the variable's number.
 class Worst {
  public:
-  explicit Worst(std::size_t count) : count_(count), keys_(capacity() + 1) {}
+  static constexpr std::size_t most_offers = 64;
 
-  void offer(double violation, Index variable) {
-    const auto rounded = static_cast<float>(violation);
-    keys_[size_] = std::uint64_t{std::bit_cast<std::uint32_t>(rounded)} << 32 | variable;
-    size_ += static_cast<std::size_t>(rounded > least_);
-    if (size_ == capacity()) trim(count_);
+  explicit Worst(std::size_t count) : count_(count), keys_(4 * count + most_offers) {}
+
+  // Offers variables[i] with violations[i], for i below `size`.
+  void offer(const float* violations, const Index* variables, std::size_t size) {
+    std::uint64_t* const keys = keys_.data();
+    std::size_t end = size_;
+    in_stages<8>(
+        0, size, [violations, least = least_](std::size_t i) { return violations[i] > least; },
+        [&](std::size_t i, bool admitted) {
+          keys[end] = std::uint64_t{std::bit_cast<std::uint32_t>(violations[i])} << 32 | variables[i];
+          end += static_cast<std::size_t>(admitted);
+        });
+    size_ = end;
+    if (size_ >= 4 * count_) trim(count_);
   }
 
   // Keeps the `count` largest, and from then on admits only what beats them.
@@ -36,12 +47,13 @@ class Worst {
       std::swap(first[(last - first) / 2], last[-1]);
       const std::uint64_t pivot = last[-1];
       std::uint64_t* larger = first;
-      for (std::uint64_t* at = first; at < last - 1; ++at) {
-        const std::uint64_t key = *at;
-        *at = *larger;
-        *larger = key;
-        larger += static_cast<std::ptrdiff_t>(key > pivot);
-      }
+      in_stages<8>(
+          0, static_cast<std::size_t>(last - 1 - first), [first](std::size_t i) { return first[i]; },
+          [&](std::size_t i, std::uint64_t key) {
+            first[i] = *larger;
+            *larger = key;
+            larger += static_cast<std::ptrdiff_t>(key > pivot);
+          });
       std::swap(*larger, last[-1]);
       if (larger == cut) break;
       if (larger < cut) {
@@ -58,8 +70,6 @@ class Worst {
   [[nodiscard]] Index operator[](std::size_t i) const { return static_cast<Index>(keys_[i]); }
 
  private:
-  [[nodiscard]] std::size_t capacity() const { return 4 * count_; }
-
   std::size_t count_;
   Scratch<std::uint64_t> keys_;
   std::size_t size_ = 0;
@@ -85,11 +95,20 @@ std::vector<Index> choose_block(const Dual& dual, Indices active, const Extremes
   const double unit = 1 / extremes.gap();
   Worst rising(each);
   Worst falling(each);
-  for (std::size_t k = first; k < active.size(); k += spacing) {
-    const Index i = active[k];
-    if (taken[i]) continue;
-    rising.offer((dual.rising(i) - extremes.bottom) * unit, i);
-    falling.offer((extremes.top - dual.falling(i)) * unit, i);
+  std::array<Index, Worst::most_offers> variables;
+  std::array<float, Worst::most_offers> rises;
+  std::array<float, Worst::most_offers> falls;
+  for (std::size_t k = first; k < active.size();) {
+    std::size_t n = 0;
+    for (; n < variables.size() && k < active.size(); k += spacing) {
+      const Index i = active[k];
+      if (taken[i]) continue;
+      variables[n] = i;
+      rises[n] = static_cast<float>((dual.rising(i) - extremes.bottom) * unit);
+      falls[n++] = static_cast<float>((extremes.top - dual.falling(i)) * unit);
+    }
+    rising.offer(rises.data(), variables.data(), n);
+    falling.offer(falls.data(), variables.data(), n);
   }
   for (Worst* side : {&rising, &falling}) {
     side->trim(each);
