@@ -31,6 +31,10 @@ POOLS = [
     np.array([-128, 127, 0, 5]),
     np.array([-129, 128, 0, 5], np.int16),
     np.array([255, 0, 128], np.uint8),
+    np.array([-4096, 4095, 0, 300]),
+    np.array([-4097, 4096, 0, 300], np.int16),
+    np.array([4095.0, -0.0, -4095.0]),
+    np.arange(1000, dtype=np.uint16),
     np.array([2**63 - 1, 2**63 - 2, -(2**63), 0]),
     np.array([2**64 - 1, 2**64 - 2, 3], np.uint64),
     np.array([0.0, -0.0, 1.0, -3.0]),
@@ -105,6 +109,13 @@ def test_chunks_of_categories_may_have_different_dictionaries():
     assert_encodes(chunks[2], list("bzz"))
     with pytest.raises(ValueError, match="row 1"):
         encode_labels(chunk([0, 1], ["a", None]))
+
+
+@pytest.mark.parametrize("n", [5, 8000, 8001])
+def test_polars_categories_that_other_columns_share(n):
+    other = pl.Series(["unused", "z", "m"], dtype=pl.Categorical)
+    words = np.array(["m", "z", "a"])[np.arange(n + 1) % 3]
+    assert_encodes(pl.Series(words, dtype=other.dtype)[1:], words[1:])
 
 
 def in_chunks(values):

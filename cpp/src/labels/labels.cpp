@@ -24,42 +24,53 @@ namespace {
 using Rows = std::vector<std::size_t>;
 
 constexpr std::size_t block_rows = 1 << 15;  // A block's classes stay in the second-level cache.
-constexpr std::size_t few_dictionaries = 16;
-constexpr std::size_t most_dictionary_rows = 1 << 19;
+constexpr std::size_t few_tables = 16;
+constexpr std::size_t most_table_rows = 1 << 19;
 constexpr double work_per_number = 8;
 constexpr double work_per_look_up = 64;
 
-// The labels from -128 to 127. For each, one more than the place in the block of a row that holds it, or 0.
-constexpr std::int64_t window_half = 128;
-using Window = std::array<std::uint32_t, 2 * window_half>;
+// A window holds the labels from -Half to Half - 1. Going through the wide one pays only for some rows.
+constexpr std::int64_t narrow_half = 128;
+constexpr std::int64_t wide_half = 4096;
+constexpr std::size_t least_wide_rows = 512;
+
+// For each label, one more than the place in the block of a row that holds it, or 0.
+template <std::int64_t Half>
+using Window = std::array<std::uint32_t, 2 * Half>;
+
+// Every block finds the same labels again, and one thread merges their tables.
+std::size_t rows_per_table(std::size_t rows) {
+  return std::clamp(divide_up(rows, few_tables), block_rows, most_table_rows);
+}
 
 void check_size(std::size_t labels, std::size_t classes) {
   if (labels != classes) refuse("There are ", labels, " labels but room for ", classes, " classes.");
 }
 
 // Whether the label is a whole number inside the window.
-template <class T>
+template <std::int64_t Half, class T>
 bool is_small(T label) {
   if constexpr (std::is_floating_point_v<T>) {
-    return std::abs(label) < window_half && static_cast<T>(static_cast<std::int32_t>(label)) == label;
+    return std::abs(label) < Half && static_cast<T>(static_cast<std::int32_t>(label)) == label;
   } else if constexpr (std::is_signed_v<T>) {
-    return static_cast<std::uint64_t>(label) + window_half < 2 * window_half;
+    return static_cast<std::uint64_t>(label) + Half < 2 * Half;
   } else {
-    return label < window_half;
+    return label < Half;
   }
 }
 
-template <class T>
-bool copy_small(const T* labels, std::ptrdiff_t stride, Range rows, std::int32_t* classes, Window& window) {
+template <std::int64_t Half, class T>
+bool copy_small(const T* labels, std::ptrdiff_t stride, Range rows, std::int32_t* classes,
+                Window<Half>& window) {
   labels += static_cast<std::ptrdiff_t>(rows.begin) * stride;
   const std::size_t count = rows.size();
 #pragma GCC unroll 4
   for (std::size_t i = 0; i < count; ++i, labels += stride) {
     const T label = *labels;
-    if (!is_small(label)) return false;
+    if (!is_small<Half>(label)) return false;
     const auto value = static_cast<std::int32_t>(label);  // NOLINT(bugprone-signed-char-misuse)
     classes[rows.begin + i] = value;
-    std::uint32_t& holder = window[static_cast<std::size_t>(value + window_half)];
+    std::uint32_t& holder = window[static_cast<std::size_t>(value + Half)];
     if (holder == 0) [[unlikely]]
       holder = static_cast<std::uint32_t>(i + 1);
   }
@@ -71,31 +82,33 @@ void look_up(std::span<std::int32_t> classes, const std::int32_t* numbers) {
   for (std::int32_t& value : classes) value = numbers[value];
 }
 
+template <std::int64_t Half>
 std::optional<Rows> encode_small(const Column& labels, std::span<std::int32_t> classes) {
-  std::vector<Window> windows(divide_up(labels.size, block_rows));
+  const std::size_t table_rows = Half == narrow_half ? block_rows : rows_per_table(labels.size);
+  std::vector<Window<Half>> windows(divide_up(labels.size, table_rows));
   std::atomic<bool> small = true;
-  parallel_blocks(labels.size, block_rows, work_per_number, [&](Range rows) {
+  parallel_blocks(labels.size, table_rows, work_per_number, [&](Range rows) {
     const auto copy = [&](const auto* data) {
-      return copy_small(data, labels.stride, rows, classes.data(), windows[rows.begin / block_rows]);
+      return copy_small<Half>(data, labels.stride, rows, classes.data(), windows[rows.begin / table_rows]);
     };
     if (small && !with_element(labels.element, labels.data, copy)) small = false;
   });
   if (!small) return std::nullopt;
 
   Rows holders;
-  std::array<std::int32_t, 2 * window_half> numbers{};
+  std::array<std::int32_t, 2 * Half> numbers{};
   bool unchanged = true;
   for (std::size_t slot = 0; slot < numbers.size(); ++slot) {
     std::size_t block = 0;
     while (block < windows.size() && windows[block][slot] == 0) ++block;
     if (block == windows.size()) continue;
-    unchanged &= slot == holders.size() + window_half;
+    unchanged &= slot == holders.size() + Half;
     numbers[slot] = static_cast<std::int32_t>(holders.size());
-    holders.push_back(block * block_rows + windows[block][slot] - 1);
+    holders.push_back(block * table_rows + windows[block][slot] - 1);
   }
   if (unchanged) return holders;
   parallel_blocks(labels.size, block_rows, work_per_number, [&](Range rows) {
-    look_up(classes.subspan(rows.begin, rows.size()), numbers.data() + window_half);
+    look_up(classes.subspan(rows.begin, rows.size()), numbers.data() + Half);
   });
   return holders;
 }
@@ -103,9 +116,7 @@ std::optional<Rows> encode_small(const Column& labels, std::span<std::int32_t> c
 // `fill(rows, dictionary)` writes the dictionary's numbers for those rows to `classes`.
 template <class Key, class Fill, class Less>
 Rows encode_by_dictionary(std::span<std::int32_t> classes, const Fill& fill, const Less& less) {
-  // Every block finds the same labels again, and one thread sorts them all.
-  const std::size_t block =
-      std::clamp(divide_up(classes.size(), few_dictionaries), block_rows, most_dictionary_rows);
+  const std::size_t block = rows_per_table(classes.size());
   std::vector<Dictionary<Key>> dictionaries(divide_up(classes.size(), block));
   parallel_blocks(classes.size(), block, work_per_look_up,
                   [&](Range rows) { fill(rows, dictionaries[rows.begin / block]); });
@@ -195,7 +206,9 @@ void copy_labels(std::span<const std::byte> labels, std::size_t width, std::span
 
 Rows encode_labels(const Column& labels, std::span<std::int32_t> classes, std::string_view name) {
   check_size(labels.size, classes.size());
-  if (auto holders = encode_small(labels, classes)) return *std::move(holders);
+  std::optional<Rows> holders = encode_small<narrow_half>(labels, classes);
+  if (!holders && labels.size >= least_wide_rows) holders = encode_small<wide_half>(labels, classes);
+  if (holders) return *std::move(holders);
   const auto fill = [&](Range rows, Dictionary<std::uint64_t>& dictionary) {
     with_element(labels.element, labels.data, [&](const auto* data) {
       const auto key_at = [data, name, stride = labels.stride](std::size_t row) {

@@ -11,6 +11,8 @@ from .._types import Array, Codes, Data
 from .arrays import check_no_nulls, is_a, refuse_missing, to_array, to_readable, to_vector, unwrap
 
 _FEW_CLASSES = 32  # Python compares so many faster than a call to NumPy would.
+#: polars takes a slow pass to give categories an Arrow form, but needs a query to give their numbers.
+_FEW_ROWS = 8000
 _NUMBERS = (int, float, np.number, np.bool_)
 #: NumPy would store str() of any other subclass, which for an enumeration is not its value.
 _PLAIN_TEXTS = frozenset([str, bytes, np.str_, np.bytes_])
@@ -95,7 +97,7 @@ def _encode_categories(labels: Any, name: str) -> tuple[Array, Codes]:
 
 def _encode_arrow(labels: Any, name: str) -> tuple[Array, Codes]:
     check_no_nulls(labels, name)
-    if is_a(getattr(labels, "dtype", None), "polars.Categorical"):  # Its Arrow form takes a slow pass.
+    if len(labels) > _FEW_ROWS and is_a(getattr(labels, "dtype", None), "polars.Categorical"):
         rows, codes = _core.encode_array(labels.to_physical().to_numpy(), name)
         return _sorted([labels[row] for row in rows.tolist()], codes, name)
     if is_a(labels, "pyarrow.Array"):

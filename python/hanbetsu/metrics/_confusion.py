@@ -46,6 +46,8 @@ def _place_classes(
     found = true_classes, predicted_classes
     many = len(true_classes) > _FEW_CLASSES and true_classes.dtype == predicted_classes.dtype != object
     if many and labels is None:
+        if np.array_equal(*found):
+            return true_classes.tolist(), None, None
         union, places = encode_labels(np.concatenate(found))
         return union.tolist(), places[: len(true_classes)], places[len(true_classes) :]
 
