@@ -81,7 +81,7 @@ def against_sklearn(name, check, *arguments, **options):
 
 def same_curve(ours, theirs):
     for own, other in zip(ours, theirs, strict=True):
-        assert_allclose(own, other, rtol=1e-12)
+        assert_allclose(own.astype(other.dtype), other, rtol=1e-12)  # It rounds to the type of the scores.
 
 
 def curve_row(name, n, shape):
