@@ -25,7 +25,7 @@ def probabilities(model, X, y, weights=None, at=None):
 
 @both_models
 @pytest.mark.parametrize(
-    "shape", [(40_000, 3, 2), (6000, 21, 7), (1500, 261, 2), (5000, 33, 150), (30, 5000, 2)]
+    "shape", [(40_000, 3, 2), (6000, 21, 7), (3000, 13, 10), (1500, 261, 2), (5000, 33, 150), (30, 5000, 2)]
 )
 @pytest.mark.parametrize("layout", ["float32", "fortran", "frame", "reversed", "sparse", "int16"])
 def test_layouts_give_the_same_fit(Model, shape, layout):

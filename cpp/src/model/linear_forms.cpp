@@ -31,14 +31,14 @@ constexpr double most_cancelled = 1e4;
 // Returns false if the rows must be copied: for their layout, or to name a value that is not finite.
 bool linear_forms_in_place(const DirectBlock& block, const Table& table, std::size_t first_row) {
   const auto& tile = tiles<LinearTiles>();
-  if (block.rows < least_direct_rows || block.forms > tile.most_direct_forms) return false;
+  if (block.rows < least_direct_rows || block.forms > most_row_forms) return false;
   const auto first = static_cast<std::ptrdiff_t>(first_row);
   if (is_real_row_major(table) && table.features >= tile.lanes) {
     return (table.element == Element::float32 ? tile.float32 : tile.float64)
         .by_rows(block, address_of(table.data, table.element, first * table.row_stride),
                  static_cast<std::size_t>(table.row_stride));
   }
-  if (block.rows % tile.lanes != 0) return false;
+  if (block.rows % tile.lanes != 0 || block.forms > tile.most_column_forms) return false;
   const ColumnRuns runs(table, first_row);
   if (2 * runs.others > table.features || runs.others > most_copied_columns) return false;
   const Scratch<double> copies(runs.others * block.rows);

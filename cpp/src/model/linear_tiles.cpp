@@ -9,7 +9,7 @@ namespace {
 using V = Vec<double>;
 constexpr std::size_t width = lanes<double>;
 
-constexpr std::size_t most_direct_forms = vector_registers == 32 ? 10 : 7;
+constexpr std::size_t most_column_forms = vector_registers == 32 ? 10 : 7;
 // Columns read side by side: few enough for their addresses to stay in registers.
 constexpr std::size_t column_group = 4;
 // How far ahead to ask for memory: enough to cover its latency.
@@ -102,7 +102,7 @@ template <class T, std::size_t Forms>
 template <class T>
 bool linear_rows(const DirectBlock& job, const void* first_row, std::size_t stride) {
   bool finite = false;
-  with_constant<most_direct_forms>(job.forms, [&](auto forms) {
+  with_constant<most_row_forms>(job.forms, [&](auto forms) {
     finite = linear_rows_of<T, forms>(job, static_cast<const T*>(first_row), stride);
   });
   return finite;
@@ -142,7 +142,7 @@ bool linear_columns(const DirectBlock& job, const void* const* columns) {
     const V constant = broadcast(job.constants[k]);
     for (std::size_t i = 0; i < job.rows; i += width) store(job.out + k * job.out_stride + i, constant);
   }
-  with_constant<most_direct_forms>(job.forms,
+  with_constant<most_column_forms>(job.forms,
                                    [&](auto forms) { add_columns<T, forms, column_group>(job, columns, 0); });
   V checks{};
   for (std::size_t i = 0; i < job.rows; i += width) checks += load(job.out + i) * 0.0;
@@ -154,7 +154,7 @@ bool linear_columns(const DirectBlock& job, const void* const* columns) {
 template <>
 const LinearTiles& tiles_for<LinearTiles, ThisIsa>() {
   static constexpr LinearTiles table{width,
-                                     most_direct_forms,
+                                     most_column_forms,
                                      add_linear,
                                      {linear_rows<double>, linear_columns<double>},
                                      {linear_rows<float>, linear_columns<float>}};

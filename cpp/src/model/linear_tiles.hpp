@@ -28,7 +28,7 @@ struct LinearBlock {
 struct DirectBlock {
   const double* coefficients;  ///< Row-major.
   const double* constants;
-  std::size_t forms;  ///< At most the tiles' most_direct_forms.
+  std::size_t forms;
   std::size_t features;
   const double* centre;
   std::size_t rows;  ///< At least least_direct_rows.
@@ -37,18 +37,20 @@ struct DirectBlock {
 };
 
 inline constexpr std::size_t least_direct_rows = 16;
+/// Their sums and a square of rows fit 16 registers.
+inline constexpr std::size_t most_row_forms = 10;
 
 /// For one element type. Both return whether every sum is finite.
 struct DirectTiles {
-  /// Needs a vector of features.
+  /// Needs a vector of features, and at most most_row_forms forms.
   bool (*by_rows)(const DirectBlock&, const void* first_row, std::size_t row_stride);
-  /// Needs whole vectors of rows.
+  /// Needs whole vectors of rows, and at most most_column_forms forms.
   bool (*by_columns)(const DirectBlock&, const void* const* columns);
 };
 
 struct LinearTiles {
   std::size_t lanes;
-  std::size_t most_direct_forms;
+  std::size_t most_column_forms;
   void (*add_linear)(const LinearBlock&, Lookahead&);
   DirectTiles float64;
   DirectTiles float32;
