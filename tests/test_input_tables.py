@@ -1,6 +1,7 @@
 import tracemalloc
 from decimal import Decimal
 
+import ml_dtypes
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -42,6 +43,7 @@ def unsorted_sparse(X):
 DTYPES = ["f2", "f4", "g", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", ">f8", ">f4", ">i2", "O"]
 FORMS = {
     **{dtype: lambda X, dtype=dtype: X.astype(dtype) for dtype in DTYPES},
+    "bfloat16": lambda X: X.astype(ml_dtypes.bfloat16),
     "list": np.ndarray.tolist,
     "list of arrays": list,
     "decimals": lambda X: [[Decimal(value) for value in row] for row in X.tolist()],
@@ -65,6 +67,9 @@ FORMS = {
     "polars": polars_frame,
     "polars mixed": lambda X: polars_frame(X).cast({"width": pl.UInt8, "вес": pl.Float32}),
     "polars decimal": lambda X: polars_frame(X).cast({"width": pl.Decimal(9, 2)}),
+    "polars wide and narrow": lambda X: polars_frame(X).cast(
+        dict(zip(NAMES, [pl.Int128, pl.UInt128, pl.Float16], strict=True))
+    ),
     "polars in chunks": lambda X: pl.concat([polars_frame(X[:1]), polars_frame(X)[1:]], rechunk=False),
     "arrow": lambda X: pa.table(list(X.T), NAMES),
     "csr": scipy.sparse.csr_matrix,
@@ -373,3 +378,15 @@ def test_bad_weights_are_refused(weights):
         LDA().fit(X, y, weights)
     with pytest.raises(ValueError, match="sample_weight"):
         LDA().fit(X, y).score(X, y, weights)
+
+
+def test_numbers_that_numpy_lacks_keep_their_order():
+    truth = pl.Series([0, 1, 0, 1], dtype=pl.Int128)
+    huge = pl.Series([2**100, 2**100 + 1, 2**100 + 2, 2**100 + 3], dtype=pl.Int128)
+    assert metrics.roc_auc_score(truth, huge) == 0.75
+    assert metrics.roc_auc_score(truth, np.array([0.1, 0.2, 0.3, 0.4], ml_dtypes.bfloat16)) == 0.75
+    with pytest.raises(ValueError, match="row 2"):
+        metrics.roc_auc_score(truth, pl.Series([1, 2, None, 4], dtype=pl.Int128))
+    for other in ("V4", [("score", "f4")]):
+        with pytest.raises(ValueError, match="not numeric"):
+            metrics.roc_auc_score(truth, np.zeros(4, other))

@@ -81,6 +81,13 @@ def _from_column(values: Data, name: str) -> Array:
     return values.to_numpy()  # type: ignore[no-any-return]
 
 
+def _from_polars(values: Data, name: str) -> Array:
+    if not is_a(values.dtype, "polars.Int128", "polars.UInt128"):
+        return _from_column(values, name)
+    check_no_nulls(values, name)
+    return np.array(values.to_list(), object)  # NumPy has no integers so wide.
+
+
 def _from_arrow_array(values: Data, name: str) -> Array:
     check_no_nulls(values, name)
     return np.asarray(values)
@@ -104,7 +111,7 @@ _CONVERTERS: dict[str, Callable[[Data, str], Array]] = {
     "pandas.ArrowExtensionArray": lambda values, name: _from_column(values.__arrow_array__(), name),
     "pandas.BaseMaskedArray": _from_nullable,
     "pandas.ExtensionArray": _from_extension,
-    "polars.Series": _from_column,
+    "polars.Series": _from_polars,
     "polars.LazyFrame": _refuse_lazy,
     "pyarrow.ChunkedArray": _from_column,
     "pyarrow.Array": _from_arrow_array,
@@ -153,6 +160,8 @@ def to_readable(array: Array, name: str) -> Array:
         raise ValueError(
             f"Complex data not supported in {name}. Pass its real and imaginary parts as columns."
         )
+    if kind == "V" and np.can_cast(array.dtype, np.float32):  # bfloat16, for one.
+        return array.astype(np.float32)
     if kind not in "biuf":
         raise ValueError(
             f"{name} is not numeric: its type is {array.dtype}. Encode it as numbers, or leave it out."
