@@ -1,4 +1,4 @@
-"""Join three runs into the manual's table: python -m bench.table MAIN.json AVX2.json ONE_THREAD.json"""
+"""Join runs into the manual's table: python -m bench.table MAIN.json ONE_THREAD.json [AVX2.json]"""
 
 import json
 import sys
@@ -17,12 +17,9 @@ HEAD = """# Benchmark table
 Every row of the benchmark, as `python -m bench.table` prints it. [Benchmarks](benchmarks.md) gives the method
 and explains the misses, which are in bold. Each ratio is a peer's time over ours, with its target in
 brackets. "Of the limit" is the time of a bare loop over ours; a ratio under its target is in italics, and no
-miss, if that is 80% or more. The AVX2 and one-thread ratios are against the fastest of the peers that have a
+miss, if that is 80% or more. The other runs' ratios are against the fastest of the peers that have a
 target, with the share of that run's limit where the peer is ahead."""
 NEAR_LIMIT = 0.8
-COLUMNS = (
-    "| Input | hanbetsu | Against | Of the limit | AVX2 | One thread | Note |\n|---|--:|---|---|--:|--:|---|"
-)
 
 
 def read(file: str) -> Rows:
@@ -52,13 +49,15 @@ def lead(ours: dict[str, Any] | None, peers: dict[str, Any] | None) -> str:
     return f"{figure(ratio)}x" + (f" ({share(ours):.0%})" if ratio < 1 and ours["limit"] else "")
 
 
-def lines(main: Rows, avx2: Rows, alone: Rows) -> Iterator[str]:
+def lines(main: Rows, alone: Rows, avx2: Rows | None = None) -> Iterator[str]:
+    others = {"One thread": (alone, alone)} | ({"AVX2": (avx2, main)} if avx2 else {})
     families = defaultdict(list)
     for name in main:
         families[name.split(",")[0]].append(name)
     for family, names in families.items():
         yield f"\n## {family}\n"
-        yield COLUMNS
+        yield f"| Input | hanbetsu | Against | Of the limit | {' | '.join(others)} | Note |"
+        yield f"|---|--:|---|---|{'--:|' * len(others)}---|"
         for name in names:
             row = main[name]
             cells = [
@@ -66,8 +65,7 @@ def lines(main: Rows, avx2: Rows, alone: Rows) -> Iterator[str]:
                 duration(row["seconds"][OURS]),
                 "; ".join(against(comparison, row) for comparison in row["comparisons"]),
                 share_of_limit(row["seconds"], row["limit"]),
-                lead(avx2.get(name), row),
-                lead(alone.get(name), alone.get(name)),
+                *(lead(ours.get(name), peers.get(name)) for ours, peers in others.values()),
                 row["note"].replace("|", r"\|"),
             ]
             yield f"| {' | '.join(cells)} |"

@@ -2,7 +2,7 @@
 //
 // Many hosts and sandboxes forbid a read to overtake a write whose address is not yet known (against
 // speculative store bypass). Such a loop then waits for the cache at every step. Reading for several steps
-// before writing for any of them shares that wait, and costs nothing elsewhere.
+// before writing for any of them shares that wait.
 #pragma once
 
 #include <cstddef>
