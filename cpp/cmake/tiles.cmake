@@ -6,7 +6,12 @@ function(hanbetsu_add_tile_level target level vector_bytes flags)
   target_link_libraries(hanbetsu_${level} PRIVATE hanbetsu_settings)
   target_compile_definitions(hanbetsu_${level} PRIVATE HANBETSU_ISA=${level} HANBETSU_VECTOR_BYTES=${vector_bytes})
   # Optimised in every build type: a helper that is not inlined could be merged across instruction sets.
-  target_compile_options(hanbetsu_${level} PRIVATE -O3 ${flags})
+  # Under a sanitizer, -O3 would double the time to compile.
+  set(optimisation -O3)
+  if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+    set(optimisation -O1)
+  endif()
+  target_compile_options(hanbetsu_${level} PRIVATE ${optimisation} ${flags})
   target_sources(${target} PRIVATE $<TARGET_OBJECTS:hanbetsu_${level}>)
 endfunction()
 
