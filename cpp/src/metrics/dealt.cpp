@@ -28,10 +28,6 @@ void prefetch_all(const T* first, const T* last) {
 // Appends value_of(i) to the bin of each row i. There are too many bins for the hardware to foresee their
 // next cache lines, so those are fetched here; `to` has room for one line more.
 template <class T, class Value>
-#ifdef __x86_64__
-// Fetching a line for writing takes it from other cores. CPUs that predate the hint ignore it.
-[[gnu::target("prfchw")]]
-#endif
 void scatter(const Bin* bin_of, std::size_t size, Row* next, T* to, const Value& value_of) {
   in_stages<8>(
       0, size, [=](std::size_t i) { return bin_of[i]; }, [=](std::size_t, Bin bin) { return next[bin]++; },
