@@ -79,13 +79,15 @@ def against_sklearn(name, check, *arguments, **options):
     return Row(ours, [Peers({"scikit-learn": theirs}, target=10)], check)
 
 
-def same_curve(ours, theirs):
+def same_curve(dtype, ours, theirs):
     for own, other in zip(ours, theirs, strict=True):
-        assert_allclose(own.astype(other.dtype), other, rtol=1e-12)  # It rounds to the type of the scores.
+        assert_allclose(own.astype(dtype), other, rtol=1e-12)
 
 
 def curve_row(name, n, shape):
-    check = same_curve if name.endswith("curve") else partial(assert_allclose, rtol=1e-10)
+    # scikit-learn rounds precision and recall to the type of the scores.
+    dtype = np.float32 if (name, shape) == ("precision_recall_curve", "float32") else np.float64
+    check = partial(same_curve, dtype) if name.endswith("curve") else partial(assert_allclose, rtol=1e-10)
     return against_sklearn(name, check, *sample(n, shape))
 
 
