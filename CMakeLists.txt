@@ -23,6 +23,7 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+string(REGEX MATCH "-fsanitize" sanitized "${CMAKE_CXX_FLAGS}")
 
 find_package(Threads REQUIRED)
 include(cpp/cmake/eigen.cmake)

@@ -21,6 +21,9 @@ target_compile_features(hanbetsu PUBLIC cxx_std_20)
 target_include_directories(hanbetsu PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(hanbetsu PRIVATE $<BUILD_INTERFACE:hanbetsu_settings> Threads::Threads)
 target_compile_definitions(hanbetsu PRIVATE HANBETSU_VERSION="${PROJECT_VERSION}")
+if(sanitized) # Elsewhere it would keep a compiler cache from sharing objects between builds.
+  target_precompile_headers(hanbetsu PRIVATE <algorithm> <chrono> <cmath> <filesystem> <functional> <sstream>)
+endif()
 hanbetsu_add_tiles(hanbetsu ${tile_sources})
 set_target_properties(hanbetsu PROPERTIES VERSION ${PROJECT_VERSION} WINDOWS_EXPORT_ALL_SYMBOLS ON
                       SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})

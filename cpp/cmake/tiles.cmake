@@ -8,7 +8,7 @@ function(hanbetsu_add_tile_level target level vector_bytes flags)
   # Optimised in every build type: a helper that is not inlined could be merged across instruction sets.
   # Under a sanitizer, -O3 would double the time to compile.
   set(optimisation -O3)
-  if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  if(sanitized)
     set(optimisation -O1)
   endif()
   target_compile_options(hanbetsu_${level} PRIVATE ${optimisation} ${flags})

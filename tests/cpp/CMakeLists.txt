@@ -18,7 +18,7 @@ if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
   target_link_libraries(fuzz_load PRIVATE untrusted -fsanitize=fuzzer)
 endif()
 
-if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize") # A sanitizer brings its own allocator.
+if(NOT sanitized) # A sanitizer brings its own allocator.
   add_executable(allocations allocations.cpp)
   target_link_libraries(allocations PRIVATE test_main)
   add_test(NAME allocations COMMAND allocations)
