@@ -14,9 +14,11 @@ namespace {
 // margin that there may be is a millionth of the data's spread: too thin for float64 to resolve.
 constexpr double hard_margin_gain = 1e12;
 // SMO wins easy linear problems, so it gets a share of the interior-point method's work to try first, and
-// more if few rows are then inside the margin.
+// more if few rows are then inside the margin. With a rare class that count misleads, as most rows lie close
+// to the margin, but few can end up inside it.
 constexpr double smo_trial_share = 0.15;
 constexpr double easy_share_inside = 0.3;
+constexpr double easy_share_bounded = 0.1;
 constexpr double smo_extra_share = 1.5;
 
 Terms nonzero(const std::vector<double>& values) {
@@ -33,6 +35,15 @@ double smallest_spread(const Points<double>& points, const DualProblem& problem)
   }
   std::erase(squares, 0.0);
   return squares.empty() ? 1 : std::ranges::min(squares) / static_cast<double>(problem.size());
+}
+
+// Both classes' multipliers have one sum, so the lighter class limits how many can reach their bounds.
+double most_share_bounded(const DualProblem& problem) {
+  const auto middle = problem.weights.begin() + static_cast<std::ptrdiff_t>(problem.positives);
+  const double positive = std::accumulate(problem.weights.begin(), middle, 0.0);
+  const double negative = std::accumulate(middle, problem.weights.end(), 0.0);
+  const double share = static_cast<double>(problem.positives) / static_cast<double>(problem.size());
+  return std::min(positive, negative) * (share / positive + (1 - share) / negative);
 }
 
 }  // namespace
@@ -83,7 +94,8 @@ std::optional<PairSolution> PairSolver::solve(double c) {
   const double budget = has_interior ? interior_work(*linear, problem_) : limits.work;
   Outcome outcome = solver_->solve({smo_trial_share * budget, limits.gain});
   if (outcome == Outcome::work_limit &&
-      solver_->share_inside(all_indices(problem_.size())) < easy_share_inside)
+      (most_share_bounded(problem_) < easy_share_bounded ||
+       solver_->share_inside(all_indices(problem_.size())) < easy_share_inside))
     outcome = solver_->solve({smo_extra_share * budget, limits.gain});
   if (has_interior && outcome != Outcome::converged && outcome != Outcome::step_limit) return solve_linear(c);
   if (outcome == Outcome::gain_limit) return std::nullopt;
