@@ -18,6 +18,11 @@ std::vector<Index> DualProblem::points_of(Indices variables) const {
   return selected;
 }
 
+std::pair<double, double> DualProblem::class_totals() const {
+  const auto middle = weights.begin() + static_cast<std::ptrdiff_t>(positives);
+  return {std::accumulate(weights.begin(), middle, 0.0), std::accumulate(middle, weights.end(), 0.0)};
+}
+
 Dual::Dual(const DualProblem& problem, double c)
     : problem_(problem), c_(c), beta_(problem.size()), states_(problem.size()) {
   for (std::size_t i = 0; i < size(); ++i) {

@@ -10,6 +10,7 @@
 #include <cstddef>
 #include <limits>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "svm/row.hpp"
@@ -24,6 +25,8 @@ struct DualProblem {
   [[nodiscard]] std::size_t size() const { return points.size(); }
   [[nodiscard]] double sign(std::size_t variable) const { return variable < positives ? 1 : -1; }
   [[nodiscard]] std::vector<Index> points_of(Indices variables) const;
+  /// The total weight of the positives, and of the negatives.
+  [[nodiscard]] std::pair<double, double> class_totals() const;
 };
 
 struct Extremes {

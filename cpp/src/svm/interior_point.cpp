@@ -119,9 +119,7 @@ class InteriorPoint {
 
   // Both classes start with the same total of alpha, well inside the bounds.
   void start() {
-    const auto middle = problem_.weights.begin() + static_cast<std::ptrdiff_t>(problem_.positives);
-    const double positive = std::accumulate(problem_.weights.begin(), middle, 0.0);
-    const double negative = std::accumulate(middle, problem_.weights.end(), 0.0);
+    const auto [positive, negative] = problem_.class_totals();
     total_weight_ = positive + negative;
     for (std::size_t i = 0; i < blocks_.size() * block_rows; ++i) {
       InteriorBlock& block = blocks_[i / block_rows];

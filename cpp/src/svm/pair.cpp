@@ -38,10 +38,9 @@ double smallest_spread(const Points<double>& points, const DualProblem& problem)
 }
 
 // Both classes' multipliers have one sum, so the lighter class limits how many can reach their bounds.
+// Each variable is taken to have the mean weight of its class.
 double most_share_bounded(const DualProblem& problem) {
-  const auto middle = problem.weights.begin() + static_cast<std::ptrdiff_t>(problem.positives);
-  const double positive = std::accumulate(problem.weights.begin(), middle, 0.0);
-  const double negative = std::accumulate(middle, problem.weights.end(), 0.0);
+  const auto [positive, negative] = problem.class_totals();
   const double share = static_cast<double>(problem.positives) / static_cast<double>(problem.size());
   return std::min(positive, negative) * (share / positive + (1 - share) / negative);
 }
